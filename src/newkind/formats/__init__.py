@@ -1,0 +1,16 @@
+"""Users' files: read examples, stream the rows of a table, and write both back."""
+
+from newkind.formats.examples import NO_CLASS, Examples, read
+from newkind.formats.table import Table, open_table
+from newkind.formats.writing import Writer, write_examples, write_table
+
+__all__ = [
+    "NO_CLASS",
+    "Examples",
+    "Table",
+    "Writer",
+    "open_table",
+    "read",
+    "write_examples",
+    "write_table",
+]

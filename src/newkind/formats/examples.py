@@ -1,0 +1,88 @@
+"""A file's texts with their labels."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from newkind.formats import columns
+from newkind.formats.rows import NO_CLASS, counted, shown
+from newkind.formats.source import Source
+from newkind.formats.table import Location, Table, path_of
+
+__all__ = ["NO_CLASS", "Examples", "Label", "read"]
+
+Label = str | int | None
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A label is None for "none of the classes", and "" where the file has none."""
+
+    items: list[str]
+    labels: list[Label]
+    notes: list[str]
+
+
+def read(
+    source: Location,
+    *,
+    text: str | None = None,
+    label: str | None = None,
+    sheet: str | None = None,
+    none: str | int | None = None,
+) -> Examples:
+    """Read a file, a folder or "-" (standard input), with texts and labels as they are written.
+
+    `text` and `label` name columns, and `none` is the label that means "none of the classes".
+    """
+    with ExitStack() as closing:
+        opened = Source(path_of(source), closing, text, label, sheet, needs_labels=True)
+        table = Table(opened)
+        column = columns.label_column(opened, table.rows, table.text)
+        opened.notes.append(f"Texts are in {table.text!r} and labels in {column!r}.")
+        items, cells = _pairs(opened, table, column)
+    if not items:
+        raise opened.error("has no rows. Check that it was saved or exported in full.")
+    return Examples(items, _labels(opened, cells, none, typed=table.rows.typed), opened.notes)
+
+
+def _pairs(source: Source, table: Table, column: str) -> tuple[list[str], list[object]]:
+    items: list[str] = []
+    cells: list[object] = []
+    several = 0
+    for number, row in enumerate(table.rows.stream, 1):
+        item, cell = table.item(row, number), row.get(column)
+        labels = (cell or [""]) if isinstance(cell, list) else [cell]
+        several += len(labels) > 1
+        for label in labels:
+            if isinstance(label, (list, dict)):
+                raise source.error(
+                    f"row {number} has an object in {column!r}, not a label. "
+                    "Pass --label with another column."
+                )
+            items.append(item)
+            cells.append(label)
+    if several:
+        source.notes.append(f"Kept {counted(several, 'row')} with several labels under each.")
+    return items, cells
+
+
+def _labels(
+    source: Source, cells: list[object], none: str | int | None, *, typed: bool
+) -> list[Label]:
+    names = list(map(shown, cells))
+    distinct = set(names)
+    nones = {name for name in distinct if none is not None and columns.same_name(name, str(none))}
+    if none is not None and not nones:
+        source.notes.append(f"No row has the label {none!r}.")
+    meaning: dict[str, Label] = {name: name for name in distinct} | dict.fromkeys(
+        {*nones, NO_CLASS}
+    )
+    classes = {name for name in distinct if meaning[name]}
+    if typed and all(_is_whole(c) for c, n in zip(cells, names, strict=True) if n in classes):
+        meaning |= {name: int(name) for name in classes}
+    return [meaning[name] for name in names]
+
+
+def _is_whole(cell: object) -> bool:
+    # Data frames turn a column of integers into floats as soon as one is missing.
+    return type(cell) is int or (type(cell) is float and cell.is_integer() and abs(cell) < 2**53)

@@ -1,0 +1,67 @@
+"""Any file as a stream of rows, one of whose columns holds the items."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from newkind.formats import columns
+from newkind.formats.rows import Row, shown
+from newkind.formats.source import Source
+from newkind.formats.suffixes import ANY_TEXT, FORMATS
+
+Location = str | os.PathLike[str]
+
+
+class Table:
+    """An open file. `notes` can grow until its last row is read."""
+
+    def __init__(self, source: Source) -> None:
+        suffix = source.path.suffix.lower() if source.path else ""
+        self._source = source
+        self.rows = FORMATS.get(suffix, ANY_TEXT).read(source)
+        if not self.rows.columns:
+            raise source.error("has no rows. Check that it was saved or exported in full.")
+        self.columns = self.rows.columns
+        self.notes = source.notes
+        self.text = columns.text_column(source, self.rows)
+
+    def column(self, name: str) -> str:
+        """The column that a user means by a name in any letter case, or by a number from 1."""
+        return columns.resolve(self._source, self.columns, name)
+
+    def batches(self, size: int) -> Iterator[list[Row]]:
+        """The rows in order. Each has every column, and a str in the text column."""
+        empty: Row = dict.fromkeys(self.columns)
+        rows = enumerate(self.rows.stream, 1)
+        while batch := list(islice(rows, size)):
+            yield [empty | row | {self.text: self.item(row, number)} for number, row in batch]
+
+    def item(self, row: Row, number: int) -> str:
+        cell = row.get(self.text)
+        if isinstance(cell, str):
+            return cell
+        if isinstance(cell, list | dict):
+            raise self._source.error(
+                f"row {number} has a list or an object in {self.text!r}, not a text. "
+                "Pass --text with another column."
+            )
+        return shown(cell)
+
+
+@contextmanager
+def open_table(
+    source: Location, *, text: str | None = None, sheet: str | None = None
+) -> Iterator[Table]:
+    """Open a file, a folder or "-" (standard input) whose items need no labels."""
+    with ExitStack() as closing:
+        table = Table(Source(path_of(source), closing, text=text, sheet=sheet))
+        if len(table.columns) > 1 and text is None:
+            table.notes.append(f"Texts are in {table.text!r}.")
+        yield table
+
+
+def path_of(location: Location) -> Path | None:
+    """None stands for standard input or output."""
+    return None if location == "-" else Path(location)

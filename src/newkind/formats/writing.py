@@ -1,0 +1,135 @@
+"""Writing a table or examples, all or nothing."""
+
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from newkind.errors import InputError
+from newkind.formats.columns import same_name
+from newkind.formats.examples import Label, read
+from newkind.formats.rows import NO_CLASS, CannotHoldError, Target, Write, listed
+from newkind.formats.suffixes import FORMATS
+from newkind.formats.table import Location, Table, path_of
+
+EXAMPLE_BATCH = 10_000
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`write` takes rows keyed by column. `notes` is complete once the file is."""
+
+    write: Write
+    notes: list[str]
+
+
+@contextmanager
+def write_table(
+    target: Location, columns: Sequence[str], *, like: Table | None = None
+) -> Iterator[Writer]:
+    """Write the format that the suffix names, or CSV to "-" (standard output).
+
+    The columns that come from `like` keep their Parquet types. The target changes only on success.
+    """
+    path = path_of(target)
+    if path is None:
+        sys.stdout.flush()
+        with _writer(path, sys.stdout.buffer, columns, like) as writer:
+            yield writer
+        return
+    with (
+        _draft(path) as draft,
+        draft.open("wb") as file,
+        _writer(path, file, columns, like) as writer,
+    ):
+        yield writer
+
+
+def write_examples(
+    target: Location,
+    items: Sequence[str],
+    labels: Sequence[Label],
+    *,
+    none: str | int | None = None,
+) -> list[str]:
+    """Write examples so that `read`, given the same `none`, gives them back. Returns notes.
+
+    `none` is the label written for "none of the classes": `NO_CLASS` unless given.
+    """
+    path = path_of(target)
+    written = _written(target, labels, NO_CLASS if none is None else none)
+    if path is None:
+        return _put(path, sys.stdout.buffer, items, written)
+    with _draft(path) as draft:
+        with draft.open("wb") as file:
+            notes = _put(path, file, items, written)
+        if not items:
+            return notes
+        back = read(draft, text="text", label="label", none=none)
+        lost = _tally(items, labels) - _tally(back.items, back.labels)
+        if lost:
+            texts = listed((text for text, _ in lost), most=3)
+            raise InputError(f"{path}: this format would change {texts}. Write a .jsonl file.")
+        if set(back.labels) != set(labels):
+            notes.append("The labels are integers, but this file gives them back as text.")
+    return notes
+
+
+def _written(target: Location, labels: Sequence[Label], none: str | int) -> list[str | int]:
+    classes = set(labels) - {None}
+    if any(same_name(str(name), str(none)) for name in classes):
+        raise InputError(f"{target}: {none!r} is a class. Pass --none with another label.")
+    if all(type(name) is int for name in classes) and str(none).removeprefix("-").isdecimal():
+        none = int(none)
+    return [none if label is None else label for label in labels]
+
+
+def _put(
+    path: Path | None, file: BinaryIO, items: Sequence[str], labels: Sequence[Label]
+) -> list[str]:
+    with _writer(path, file, ["text", "label"], None) as writer:
+        for start in range(0, len(items), EXAMPLE_BATCH):
+            part = slice(start, start + EXAMPLE_BATCH)
+            pairs = zip(items[part], labels[part], strict=True)
+            writer.write([{"text": text, "label": label} for text, label in pairs])
+    return writer.notes
+
+
+def _tally(items: Sequence[str], labels: Sequence[Label]) -> Counter[tuple[str, str | None]]:
+    names = (None if label is None else str(label) for label in labels)
+    return Counter(zip(items, names, strict=True))
+
+
+@contextmanager
+def _writer(
+    path: Path | None, file: BinaryIO, columns: Sequence[str], like: Table | None
+) -> Iterator[Writer]:
+    writers = {suffix: each.write for suffix, each in FORMATS.items() if each.write}
+    suffix = path.suffix.lower() if path else ".csv"
+    if suffix not in writers:
+        raise InputError(f"{path}: cannot write this format. Use one of {', '.join(writers)}.")
+    target = Target(file, list(columns), like.rows.types if like else {}, notes=[])
+    try:
+        with writers[suffix](target) as write:
+            yield Writer(write, target.notes)
+    except CannotHoldError as error:
+        raise InputError(f"{path or 'standard output'}: {error}. Write a .jsonl file.") from error
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """A file of the same name in a folder beside `path`, which takes its place on success."""
+    real = path.resolve()
+    try:
+        with TemporaryDirectory(dir=real.parent, prefix=".newkind-") as folder:
+            yield (draft := Path(folder, path.name))
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
