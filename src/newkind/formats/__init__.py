@@ -1,6 +1,7 @@
 """Users' files: read examples, stream the rows of a table, and write both back."""
 
-from newkind.formats.examples import NO_CLASS, Examples, read
+from newkind.formats.examples import Examples, read
+from newkind.formats.rows import NO_CLASS
 from newkind.formats.table import Table, open_table
 from newkind.formats.writing import Writer, write_examples, write_table
 

@@ -8,8 +8,6 @@ from newkind.formats.rows import NO_CLASS, counted, shown
 from newkind.formats.source import Source
 from newkind.formats.table import Location, Table, path_of
 
-__all__ = ["NO_CLASS", "Examples", "Label", "read"]
-
 Label = str | int | None
 
 
@@ -38,7 +36,8 @@ def read(
         opened = Source(path_of(source), closing, text, label, sheet, needs_labels=True)
         table = Table(opened)
         column = columns.label_column(opened, table.rows, table.text)
-        opened.notes.append(f"Texts are in {table.text!r} and labels in {column!r}.")
+        if table.rows.named:
+            opened.notes.append(f"Texts are in {table.text!r} and labels in {column!r}.")
         items, cells = _pairs(opened, table, column)
     if not items:
         raise opened.error("has no rows. Check that it was saved or exported in full.")

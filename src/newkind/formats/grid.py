@@ -40,8 +40,8 @@ def find_header(source: Source, top: list[list[str]]) -> int | None:
     for place, row in candidates:
         if _roles([cell for cell in row if " " not in cell]) > 1 and not _is_data(top, place, 2):
             return place
-    for place, row in candidates:
-        if roles[place] and _under_title(top, place) and not _is_data(top, place, roles[place]):
+    for place, names in enumerate(roles):
+        if names and _under_title(top, place) and not _is_data(top, place, names):
             return place
     return None
 

@@ -17,7 +17,7 @@ MAX_DOCUMENT_LINE = 1 << 30  # a whole document is often one line
 
 def read(source: Source) -> Rows:
     """Either suffix is used for either layout, so the first lines decide."""
-    if source.path and source.path.suffix.lower() == ".json":
+    if source.suffix == ".json":
         source.max_line = MAX_DOCUMENT_LINE
     first = [line.strip() for line in source.head if line.strip()][:2]
     if not first:

@@ -22,6 +22,7 @@ class Rows:
     columns: list[str]
     stream: Iterator[Row]
     typed: bool = False  # whether a number in a cell is meant as a number, as in JSON
+    named: bool = True  # whether the columns are the file's own, so that one had to be chosen
     types: Mapping[str, object] = field(default_factory=dict)
 
     def sample(self) -> list[Row]:
@@ -51,7 +52,8 @@ class CannotHoldError(Exception):
 
 def labelled(pairs: Iterable[tuple[object, object]]) -> Rows:
     """The rows of a format that has texts and labels, but no columns of its own."""
-    return Rows(["text", "label"], ({"text": text, "label": label} for text, label in pairs))
+    rows: Iterator[Row] = ({"text": text, "label": label} for text, label in pairs)
+    return Rows(["text", "label"], rows, named=False)
 
 
 def shown(cell: object) -> str:

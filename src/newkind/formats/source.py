@@ -18,8 +18,8 @@ ENCODING_SAMPLE = 1 << 20  # bytes
 
 # What Windows, macOS and spreadsheets save. Rarer encodings win only by mistake on short files.
 ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
-    *("cp874", "cp932", "cp949", "gb18030", "big5", "euc-jp"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("mac-roman", "cp874", "cp932", "cp949", "gb18030", "big5", "euc-jp"),
     *(f"cp{page}" for page in range(1250, 1258)),
 ]
 
@@ -35,11 +35,17 @@ class Source:
     sheet: str | None = None
     needs_labels: bool = False
     max_line: int = MAX_LINE
+    hint: str = ""  # ends every error
     notes: list[str] = field(default_factory=list)
 
     def error(self, cause: str, *, line: int | None = None) -> InputError:
         place = f", line {line}" if line else ""
-        return InputError(f"{self.path or 'standard input'}{place}: {' '.join(cause.split())}")
+        message = " ".join(f"{cause} {self.hint}".split())
+        return InputError(f"{self.path or 'standard input'}{place}: {message}")
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower() if self.path else ""
 
     @cached_property
     def file(self) -> BinaryIO:
@@ -67,7 +73,8 @@ class Source:
         guess = chardet.detect(
             start, max_bytes=ENCODING_SAMPLE, include_encodings=ENCODINGS, no_match_encoding="utf-8"
         )
-        encoding = guess["encoding"] or "utf-8"
+        # An ASCII start says nothing about the rest, and UTF-8 fails loudly if it is wrong.
+        encoding = (guess["encoding"] or "ascii").replace("ascii", "utf-8")
         if not encoding.lower().startswith("utf"):
             self.notes.append(f"Read as {encoding}. If letters look wrong, save it as UTF-8.")
         whole = io.BufferedReader(_Rejoined(start, self.file))

@@ -1,10 +1,11 @@
 """The formats, by suffix. A new format is one module and one line here."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from newkind.formats import delimited, jsons, plain, yamls
+from newkind.formats import delimited, excel, folder, jsons, parquet, plain, yamls
 from newkind.formats.rows import OpenWriter, Rows
 from newkind.formats.source import Source
 
@@ -17,10 +18,24 @@ class Format(NamedTuple):
 FORMATS = {
     ".csv": Format(delimited.read, delimited.write),
     ".tsv": Format(delimited.read, partial(delimited.write, separator="\t")),
+    ".xlsx": Format(excel.read, excel.write),
+    ".xlsm": Format(excel.read),
+    ".xlsb": Format(excel.read),
+    ".xls": Format(excel.read),
+    ".ods": Format(excel.read),
+    ".parquet": Format(parquet.read, parquet.write),
     ".json": Format(jsons.read),
     ".jsonl": Format(jsons.read, jsons.write_lines),
     ".ndjson": Format(jsons.read, jsons.write_lines),
     ".yml": Format(yamls.read, yamls.write_rasa),
     ".yaml": Format(yamls.read, yamls.write_rasa),
 }
-ANY_TEXT = Format(plain.read)
+
+
+def open_rows(source: Source) -> Rows:
+    if source.path and os.path.isdir(source.path):  # noqa: PTH112 (Path's own can raise)
+        return folder.read(source, source.path, tables=set(FORMATS))
+    read = FORMATS[source.suffix].read if source.suffix in FORMATS else plain.read
+    if source.sheet is not None and read is not excel.read:
+        source.notes.append("It is not a workbook, so --sheet does not apply.")
+    return read(source)

@@ -9,7 +9,7 @@ from pathlib import Path
 from newkind.formats import columns
 from newkind.formats.rows import Row, shown
 from newkind.formats.source import Source
-from newkind.formats.suffixes import ANY_TEXT, FORMATS
+from newkind.formats.suffixes import open_rows
 
 Location = str | os.PathLike[str]
 
@@ -18,9 +18,8 @@ class Table:
     """An open file. `notes` can grow until its last row is read."""
 
     def __init__(self, source: Source) -> None:
-        suffix = source.path.suffix.lower() if source.path else ""
         self._source = source
-        self.rows = FORMATS.get(suffix, ANY_TEXT).read(source)
+        self.rows = open_rows(source)
         if not self.rows.columns:
             raise source.error("has no rows. Check that it was saved or exported in full.")
         self.columns = self.rows.columns
@@ -57,7 +56,7 @@ def open_table(
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
         table = Table(Source(path_of(source), closing, text=text, sheet=sheet))
-        if len(table.columns) > 1 and text is None:
+        if table.rows.named and len(table.columns) > 1:
             table.notes.append(f"Texts are in {table.text!r}.")
         yield table
 

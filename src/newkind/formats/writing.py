@@ -117,8 +117,9 @@ def _writer(
     try:
         with writers[suffix](target) as write:
             yield Writer(write, target.notes)
-    except CannotHoldError as error:
-        raise InputError(f"{path or 'standard output'}: {error}. Write a .jsonl file.") from error
+    except (CannotHoldError, UnicodeEncodeError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{path or 'standard output'}: {cause}. Write a .jsonl file.") from error
 
 
 @contextmanager

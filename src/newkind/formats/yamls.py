@@ -18,7 +18,7 @@ MAX_ALIASED = 10_000_000  # characters that aliases may repeat, in all
 def read(source: Source) -> Rows:
     parts = [documents.to_rows(source, document) for document in load(source)]
     rows = [row for part in parts for row in part.stream]
-    return Rows(documents.keys(rows), iter(rows))
+    return Rows(documents.keys(rows), iter(rows), named=any(part.named for part in parts))
 
 
 def load(source: Source) -> list[object]:

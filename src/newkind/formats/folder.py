@@ -1,0 +1,96 @@
+"""A folder: Rasa NLU files, or one item a file with a subfolder for each class."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TypeVar
+
+from newkind.formats import bots, yamls
+from newkind.formats.rows import Row, Rows, counted, labelled, listed
+from newkind.formats.source import Source
+
+Content = TypeVar("Content")
+
+YAML = {".yml", ".yaml"}
+SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
+    """`tables` has the suffixes of files that hold many items, and so cannot be one."""
+    files = list(_files(source, folder))
+    if pairs := _rasa(source, files):
+        return labelled(pairs)
+    if any(file.parent != folder for file in files):
+        if source.needs_labels:
+            _skip(source, [f for f in files if f.parent == folder], "in no class's folder")
+            files = [file for file in files if file.parent != folder]
+        columns = ["text", "label", "file"]
+    else:
+        columns = ["text", "file"]
+    if table := next((file for file in files if file.suffix.lower() in tables), None):
+        raise source.error(
+            f"each file in a folder is one text, which {table.name} is not. Pass the file itself."
+        )
+    if source.needs_labels and "label" not in columns:
+        raise source.error(
+            "has no subfolders. Put the files of each class in a folder of its name."
+        )
+    rows = (_row(source, file, file.relative_to(folder)) for file in files)
+    return Rows(
+        columns if files else [], ({c: row[c] for c in columns} for row in rows), named=False
+    )
+
+
+def _files(source: Source, folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise source.error(f"{error.filename} cannot be read: {error.strerror}.")
+
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            raise source.error(f"reaches {real} twice. Remove the link {parent}.")
+        seen.add(real)
+        folders[:] = sorted(filter(_is_content, folders))
+        yield from (Path(parent, name) for name in sorted(filter(_is_content, files)))
+
+
+def _is_content(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in SYSTEM_FILES
+
+
+def _rasa(source: Source, files: list[Path]) -> list[tuple[object, object]]:
+    found = {file: _inside(source, file, _nlu) for file in files if file.suffix.lower() in YAML}
+    pairs = [pair for pairs in found.values() for pair in pairs]
+    if pairs:
+        _skip(source, [file for file in files if not found.get(file)], "with no Rasa examples")
+    return pairs
+
+
+def _nlu(file: Source) -> list[tuple[object, object]]:
+    data = (each for each in yamls.load(file) if isinstance(each, dict) and "nlu" in each)
+    return [pair for document in data for pair in bots.examples(file, document) or ()]
+
+
+def _row(source: Source, file: Path, within: Path) -> Row:
+    text = _inside(source, file, lambda opened: "\n".join(_bare(opened)).strip())
+    label = within.parts[0] if len(within.parts) > 1 else ""
+    return {"text": text, "label": label, "file": within.as_posix()}
+
+
+def _bare(file: Source) -> Iterator[str]:
+    return (line.rstrip("\r\n") for line in file.lines())
+
+
+def _inside(source: Source, file: Path, use: Callable[[Source], Content]) -> Content:
+    with ExitStack() as closing:
+        opened = Source(file, closing)
+        content = use(opened)
+    source.notes += [note for note in opened.notes if note not in source.notes]
+    return content
+
+
+def _skip(source: Source, files: list[Path], reason: str) -> None:
+    if files:
+        names = listed((file.name for file in files), most=5)
+        source.notes.append(f"Skipped {counted(len(files), 'file')} {reason}: {names}.")
