@@ -36,7 +36,7 @@ def _rasa(source: Source, document: dict[str, Any]) -> Pairs:
         if "intent" not in entry and entry.keys() & {"synonym", "regex", "lookup"}:
             continue
         intent, listing = entry["intent"], entry["examples"]
-        for example in _rasa_block(source, intent, listing) if type(listing) is str else listing:
+        for example in listing if type(listing) is list else _rasa_block(source, intent, listing):
             if isinstance(example, str):
                 example = {"text": example}
             verbatim = isinstance(notes := example.get("metadata"), dict) and "verbatim" in notes

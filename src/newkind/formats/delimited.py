@@ -6,12 +6,14 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import NamedTuple
 
-from newkind.formats import grid
+from newkind.formats import grid, header
 from newkind.formats.rows import Row, Rows, Target, Write, shown
 from newkind.formats.source import MAX_LINE, Source
 
-SEPARATORS = "\t,;|"
+SEPARATORS = "\t;|,"  # a tie goes to the one that is rarest in prose
 ONE_COLUMN = "\x1f"  # a separator that no text has
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Cells that
@@ -19,43 +21,47 @@ ONE_COLUMN = "\x1f"  # a separator that no text has
 FORMULA = re.compile(r"'*(?![+-][\d.,]+(?:[eE][+-]?\d+)?\Z)[=+\-@\t\r]")
 
 
+class Layout(NamedTuple):
+    separator: str
+    names: list[str]  # the header's, or none
+    share: float  # of the rows that the separator splits into `width` cells
+    width: int
+
+
 def read(source: Source) -> Rows:
-    separator, _, width = layout(source)
-    if separator == "\t":
-        return grid.to_rows(source, _unguarded(_tabbed(source.lines(), width)))
-    return grid.to_rows(source, _unguarded(_quoted(source, separator)))
+    found = layout(source)
+    if found.separator == "\t":
+        return grid.to_rows(source, _unguarded(_tabbed(source.lines(), found.width)))
+    return grid.to_rows(source, _unguarded(_quoted(source, found.separator)))
 
 
-def layout(source: Source) -> tuple[str, bool, int]:
-    """The separator, whether it shows a header, and how many columns it gives."""
+def layout(source: Source) -> Layout:
+    """The separator that shows a header, or else splits the most rows alike."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    fits = {separator: _fit(source, separator) for separator in SEPARATORS}
-    separator = max(fits, key=lambda each: fits[each][:2])
-    headed, share, width = fits[separator]
-    named = grid.find_header(source, [[line.strip()] for line in source.head[:1]]) is not None
-    if headed or (share > 0.5 and not named):
-        return separator, headed, width
-    return ONE_COLUMN, False, 1
+    single = Layout(ONE_COLUMN, [], 0, 1)
+    present = [each for each in SEPARATORS if any(each in line for line in source.head)]
+    fits = [_fit(source, separator) for separator in present]
+    best = max(fits, key=lambda fit: (bool(fit.names), fit.share), default=single)
+    first = "".join(source.head[:1]).strip(' \r\n"')
+    lone_name = best.separator not in first and header.find(source, [[first]]) == 0
+    return best if best.names or (best.share > 0.5 and not lone_name) else single
 
 
-def _fit(source: Source, separator: str) -> tuple[bool, float, int]:
-    """Whether a separator shows a header, the share of rows it splits alike, and their width."""
-    if not any(separator in line for line in source.head):
-        return False, 0, 1
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+def _fit(source: Source, separator: str) -> Layout:
+    reader = csv.reader(
+        source.head,
+        delimiter=separator,
+        quotechar=None if separator == "\t" else '"',
+        skipinitialspace=True,
+    )
     top: list[list[str]] = []
     with suppress(csv.Error):  # reading proper reports it, with its line
-        for cells in csv.reader(
-            source.head, delimiter=separator, quoting=quoting, skipinitialspace=True
-        ):
-            top.append([cell.strip(' \t"') for cell in cells])
-    place = grid.find_header(source, top)
+        top.extend([cell.strip(' \t"') for cell in cells] for cells in reader)
+    place = header.find(source, top)
+    names = top[place] if place is not None and len(top[place]) > 1 else []
     widths = Counter(len(row) for row in top if any(row))
-    width = max(widths.keys() - {1}, key=widths.__getitem__, default=1)
-    headed = place is not None and len(top[place]) > 1
-    if place is not None and headed:
-        width = len(top[place])
-    return headed, widths[width] / widths.total() if width > 1 else 0, width
+    width = len(names) or max(widths.keys() - {1}, key=widths.__getitem__, default=2)
+    return Layout(separator, names, widths[width] / max(widths.total(), 1), width)
 
 
 def _quoted(source: Source, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -87,7 +93,7 @@ def _tabbed(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]]]
     ahead: deque[str] = deque()
 
     def record() -> Iterator[str]:
-        yield from list(ahead)
+        yield from ahead
         for line in lines:
             ahead.append(line)
             yield line
@@ -101,7 +107,7 @@ def _tabbed(lines: Iterator[str], width: int) -> Iterator[tuple[int, list[str]]]
             reader = csv.reader(record(), delimiter="\t", strict=True)
             with suppress(csv.Error):
                 quoted = next(reader)
-                spanned = [line for line, _ in zip(ahead, range(reader.line_num), strict=False)]
+                spanned = list(islice(ahead, reader.line_num))
                 if len(spanned) == 1 or not _whole_rows(spanned, width):
                     cells, taken = quoted, len(spanned)
         yield number, cells

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from newkind.formats import bots
-from newkind.formats.columns import TEXT_NAMES, rank
-from newkind.formats.rows import Row, Rows, labelled, listed
+from newkind.formats import bots, grid
+from newkind.formats.columns import LABEL_NAMES, TEXT_NAMES, rank
+from newkind.formats.header import has_name
+from newkind.formats.rows import Row, Rows, labelled, listed, shown
 from newkind.formats.source import Source
 
 MAX_DEPTH = 100
@@ -15,39 +17,22 @@ TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep. Flatten it."
 
 
 def to_rows(source: Source, document: object) -> Rows:
-    if isinstance(document, list):
-        records = [record(source, value) for value in document]
-        return Rows(keys(records), iter(records), typed=True)
-    if not isinstance(document, dict):
-        return to_rows(source, [document])
-    if (pairs := bots.examples(source, document)) is not None:
-        return labelled(pairs)
-    texts = [
-        value
-        for key, value in document.items()
-        if key == source.text or rank(key, TEXT_NAMES) is not None
-    ]
-    if any(isinstance(value, str) for value in texts) and not _tables(document):
-        return to_rows(source, [document])
-    if len(tables := _tables(document)) > 1:
-        raise source.error(f"has several lists of rows: {listed(tables)}. Keep one in a file.")
-    if tables:
-        source.notes.append(f"Read the list {tables[0]!r}.")
-        return to_rows(source, document[tables[0]])
-    if all(isinstance(value, list) for value in document.values()) and not _is_frame(document):
-        return labelled((text, label) for label, group in document.items() for text in group)
-    return to_rows(source, _transposed(document) if _is_frame(document) else [document])
+    if isinstance(document, dict):
+        return _from_mapping(source, document)
+    entries: list[Any] = document if isinstance(document, list) else [document]
+    if all(isinstance(entry, list) for entry in entries):
+        return replace(grid.to_rows(source, enumerate(entries, 1)), typed=True)
+    records = [record(source, entry) for entry in entries]
+    return Rows(keys(records), iter(records), typed=True)
 
 
 def record(source: Source, value: object, *, line: int | None = None) -> Row:
-    """One row from an object, a list of cells or a bare text."""
+    """One row from an object or a bare text."""
     if isinstance(value, dict):
         return value
-    if isinstance(value, list):
-        return {f"column {place}": cell for place, cell in enumerate(value, 1)}
     if isinstance(value, str | None):
         return {"text": value}
-    raise source.error(f"has {value!r} where an object or a text should be.", line=line)
+    raise source.error(f"has {listed([shown(value)])} where an object should be.", line=line)
 
 
 def keys(records: Iterable[Row]) -> list[str]:
@@ -62,22 +47,36 @@ def mapping(pairs: list[tuple[str, object]]) -> Row:
     return found
 
 
-def _tables(document: dict[str, Any]) -> list[str]:
-    """The keys of lists of records that have texts, as in {"data": [{"text": ...}]}."""
-    return [
-        key
-        for key, value in document.items()
-        if isinstance(value, list) and value and isinstance(value[0], dict)
-        if not isinstance(document.get("text"), str)
-    ]
+def _from_mapping(source: Source, document: dict[str, Any]) -> Rows:
+    if isinstance(document.get(source.text or "text"), str):
+        return to_rows(source, [document])
+    if (pairs := bots.examples(source, document)) is not None:
+        return labelled(pairs)
+    if _is_frame(source, document):
+        return to_rows(source, _transposed(document))
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    tables = [key for key, value in lists.items() if value and isinstance(value[0], dict | list)]
+    if len(tables) > 1:
+        raise source.error(f"has several lists of rows: {listed(tables)}. Keep one in a file.")
+    if tables:
+        source.notes.append(f"Read the list {tables[0]!r}.")
+        return to_rows(source, lists[tables[0]])
+    if lists and len(lists) == len(document):
+        source.notes.append("Read each key as the label of the texts in its list.")
+        return labelled((text, label) for label, texts in lists.items() for text in texts)
+    return to_rows(source, [document])
 
 
-def _is_frame(document: dict[str, Any]) -> bool:
-    """Whether it holds columns of one length, as data frames write them."""
+def _is_frame(source: Source, document: dict[str, Any]) -> bool:
+    """Whether it holds columns, as data frames write them. One class may be called "question"."""
     if not all(isinstance(value, list | dict) for value in document.values()):
         return False
-    lengths = {len(value) for value in document.values()}
-    return len(lengths) == 1 and any(rank(key, TEXT_NAMES) == 0 for key in document)
+    names = list(document)
+    return (
+        source.text in names
+        or any(rank(name, TEXT_NAMES) == 0 for name in names)
+        or (has_name(names, TEXT_NAMES) and has_name(names, LABEL_NAMES))
+    ) and len({len(value) for value in document.values()}) == 1
 
 
 def _transposed(frame: dict[str, Any]) -> list[Row]:

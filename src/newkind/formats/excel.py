@@ -90,8 +90,6 @@ def _value(cell: object) -> object:
 
 @contextmanager
 def write(target: Target) -> Iterator[Write]:
-    from xlsxwriter import Workbook
-
     if len(target.columns) > MAX_COLUMNS:
         raise CannotHoldError(f"Excel holds {MAX_COLUMNS:,} columns, not {len(target.columns):,}")
     written = 0
@@ -105,12 +103,7 @@ def write(target: Target) -> Iterator[Write]:
                 _put_cell(sheet, written, place, row.get(column), dates)
             written += 1
 
-    with (
-        TemporaryDirectory() as spool,
-        Workbook(
-            target.file, {"constant_memory": True, "tmpdir": spool, "use_zip64": True}
-        ) as book,
-    ):
+    with _workbook(target) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(target.columns) - 1, 20)  # a narrower one shows a time as ####
@@ -120,6 +113,20 @@ def write(target: Target) -> Iterator[Write]:
         }
         put([{column: column for column in target.columns}])
         yield put
+
+
+@contextmanager
+def _workbook(target: Target) -> Iterator[Any]:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    with TemporaryDirectory() as spool:
+        options = {"constant_memory": True, "tmpdir": spool, "use_zip64": True}
+        try:
+            with Workbook(target.file, options) as book:
+                yield book
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError inside, such as a full disk
 
 
 def _put_cell(sheet: Any, row: int, column: int, cell: object, dates: dict[bool, Any]) -> None:

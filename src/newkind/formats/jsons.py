@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
@@ -22,7 +22,7 @@ def read(source: Source) -> Rows:
     first = [line.strip() for line in source.head if line.strip()][:2]
     if not first:
         return Rows([], iter(()))
-    if len(first) == 2 and re.fullmatch(r'\{.*\}|".*"', first[0]):
+    if (len(first) > 1 or source.suffix == ".jsonl") and re.fullmatch(r'\{.*\}|".*"', first[0]):
         return _read_lines(source)
     return documents.to_rows(source, _parse(source, "".join(source.lines()), 1))
 
@@ -62,15 +62,12 @@ def _parse(source: Source, text: str, line: int) -> object:
 def _too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
-        inner = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [
-            child
-            for children in inner
-            if not isinstance(children, str)
-            for child in children  # type: ignore[attr-defined]
-            if isinstance(child, dict | list)
-        ]
-    return bool(level)
+        level = [child for each in level for child in _children(each)]
+    return any(isinstance(each, dict | list) for each in level)
+
+
+def _children(value: object) -> Iterable[object]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=documents.mapping, strict=False)

@@ -1,30 +1,38 @@
 """Text with no telling suffix: plain lines, fastText lines, or a table under another name."""
 
 import re
-from collections.abc import Iterator
 
-from newkind.formats import delimited, jsons
+from newkind.formats import delimited, header, jsons
+from newkind.formats.columns import TEXT_NAMES
 from newkind.formats.rows import Rows, labelled
 from newkind.formats.source import Source
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"')
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"[^"]*"\s*[,\]]')
 
 
 def read(source: Source) -> Rows:
-    first = next((line for line in source.head if line.strip() and line[0] != "#"), "")
+    first = next((line for line in source.head if not _is_comment(line)), "")
     if JSON_START.match("".join(source.head[:5])):
         return jsons.read(source)
     if FASTTEXT_LABEL.search(first):
-        return labelled(_fasttext(source))
-    _, headed, _ = delimited.layout(source)
-    if headed or source.needs_labels or source.text is not None:
+        return labelled(_fasttext(line) for line in source.lines() if not _is_comment(line))
+    if source.needs_labels or source.text is not None or first.strip() == "text":
         return delimited.read(source)
-    return Rows(["text"], ({"text": line.rstrip("\r\n")} for line in source.lines()))
+    layout = delimited.layout(source)
+    if header.has_name(header.unspaced(layout.names), TEXT_NAMES):
+        return delimited.read(source)
+    if layout.share > 0.9 and len(source.head) > 2:
+        source.notes.append("Read each line as one text. If it is a table, pass --text.")
+    return Rows(["text"], ({"text": line.rstrip("\r\n")} for line in source.lines()), named=False)
 
 
-def _fasttext(source: Source) -> Iterator[tuple[str, object]]:
-    for line in source.lines():
-        if not line.isspace() and not line.lstrip().startswith("#"):
-            labels = FASTTEXT_LABEL.findall(line)
-            yield FASTTEXT_LABEL.sub("", line).strip(), labels[0] if len(labels) == 1 else labels
+def _is_comment(line: str) -> bool:
+    """A text may start with a hashtag, when its label comes last."""
+    words = line.split()
+    return not words or (words[0].startswith("#") and not words[-1].startswith("__label__"))
+
+
+def _fasttext(line: str) -> tuple[str, object]:
+    labels = FASTTEXT_LABEL.findall(line)
+    return FASTTEXT_LABEL.sub("", line).strip(), labels[0] if len(labels) == 1 else labels or ""

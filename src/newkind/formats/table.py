@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from newkind.formats import columns
-from newkind.formats.rows import Row, shown
+from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
 
@@ -33,9 +33,14 @@ class Table:
     def batches(self, size: int) -> Iterator[list[Row]]:
         """The rows in order. Each has every column, and a str in the text column."""
         empty: Row = dict.fromkeys(self.columns)
+        late: set[str] = set()
         rows = enumerate(self.rows.stream, 1)
         while batch := list(islice(rows, size)):
             yield [empty | row | {self.text: self.item(row, number)} for number, row in batch]
+            late.update(key for _, row in batch for key in row.keys() - empty)
+        if late:
+            self.notes.append(f"Keys that came too late to be columns: {listed(sorted(late))}.")
+        self._source.closing.close()  # Windows cannot replace an open file with its own output
 
     def item(self, row: Row, number: int) -> str:
         cell = row.get(self.text)
@@ -56,11 +61,11 @@ def open_table(
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
         table = Table(Source(path_of(source), closing, text=text, sheet=sheet))
-        if table.rows.named and len(table.columns) > 1:
+        if table.rows.named:
             table.notes.append(f"Texts are in {table.text!r}.")
         yield table
 
 
 def path_of(location: Location) -> Path | None:
     """None stands for standard input or output."""
-    return None if location == "-" else Path(location)
+    return None if os.fspath(location) == "-" else Path(location)

@@ -1,5 +1,6 @@
 """Writing a table or examples, all or nothing."""
 
+import os
 import shutil
 import sys
 from collections import Counter
@@ -113,13 +114,19 @@ def _writer(
     suffix = path.suffix.lower() if path else ".csv"
     if suffix not in writers:
         raise InputError(f"{path}: cannot write this format. Use one of {', '.join(writers)}.")
-    target = Target(file, list(columns), like.rows.types if like else {}, notes=[])
+    target = Target(file, list(columns), _types(like) if like else {}, notes=[])
     try:
         with writers[suffix](target) as write:
             yield Writer(write, target.notes)
     except (CannotHoldError, UnicodeEncodeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path or 'standard output'}: {cause}. Write a .jsonl file.") from error
+
+
+def _types(table: Table) -> dict[str, object]:
+    """The text column comes as str, whatever it was."""
+    types = table.rows.types.items()
+    return {name: kind for name, kind in types if name != table.text or "string" in str(kind)}
 
 
 @contextmanager
@@ -129,6 +136,8 @@ def _draft(path: Path) -> Iterator[Path]:
     try:
         with TemporaryDirectory(dir=real.parent, prefix=".newkind-") as folder:
             yield (draft := Path(folder, path.name))
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
             if real.exists():
                 shutil.copymode(real, draft)
             draft.replace(real)

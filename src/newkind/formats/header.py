@@ -1,0 +1,71 @@
+"""Which row of a CSV file or a sheet names the columns, if any does."""
+
+from newkind.formats.columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, rank, same_name
+from newkind.formats.rows import listed
+from newkind.formats.source import Source
+
+MAX_TITLE_ROWS = 30
+
+
+def find(source: Source, top: list[list[str]]) -> int | None:
+    """The place of the header among the first rows. Any row above it is a title."""
+    asked = [name for name in (source.text, source.label) if name and not name.isdigit()]
+    candidates = list(enumerate(top[: MAX_TITLE_ROWS + 1]))
+    for place, row in candidates:
+        if asked and all(any(same_name(cell, name) for cell in row) for name in asked):
+            return place
+        # Two usual names are enough, unless the row fits in with a table that is under way.
+        if _roles(unspaced(row)) > 1 and not (place and all(top[0]) and _recurs(top, row)):
+            return place
+    for place, row in candidates:
+        named = _named(unspaced(row)) or _roles(row) > 1 or (_named(row) and not _has_sentence(row))
+        if named and _under_title(top, place) and not _recurs(top, row):
+            return place
+    return None
+
+
+def confirm_absent(source: Source, top: list[list[str]]) -> None:
+    """With no usual name in it, the first row may be a header all the same. Refuse to guess."""
+    first = next((row for row in top if sum(map(bool, row)) > 1), None)
+    by_number = any(name and name.isdigit() for name in (source.text, source.label))
+    if first and not (
+        by_number or _recurs(top, first) or (_has_sentence(first) and not _named(first))
+    ):
+        raise source.error(
+            f"cannot tell whether the first row ({listed(first)}) is a header. Pass --text and "
+            "--label with the columns' names if it is, or with their numbers, from 1, if not."
+        )
+    source.notes.append("Found no header, so the first row is data. If it is one, pass --text.")
+
+
+def unspaced(row: list[str]) -> list[str]:
+    """`new_message` is surely a column's name, but `new message` may be a text."""
+    return [cell for cell in row if " " not in cell]
+
+
+def has_name(row: list[str], usual: tuple[str, ...]) -> bool:
+    return any(rank(cell, usual) is not None for cell in row)
+
+
+def _named(row: list[str]) -> bool:
+    return has_name(row, TEXT_NAMES + LABEL_NAMES)
+
+
+def _roles(row: list[str]) -> int:
+    return sum(has_name(row, usual) for usual in (TEXT_NAMES, LABEL_NAMES, ID_NAMES))
+
+
+def _has_sentence(row: list[str]) -> bool:
+    return any(len(cell.split()) > 2 or len(cell) > 30 for cell in row)
+
+
+def _recurs(top: list[list[str]], row: list[str]) -> bool:
+    """Whether a cell comes again in its column, as a label does and a column's name does not."""
+    others = (other for other in top if other != row)
+    return any(a and a == b for other in others for a, b in zip(row, other, strict=False))
+
+
+def _under_title(top: list[list[str]], place: int) -> bool:
+    """Whether the rows above are narrower than this one, or set off from it by an empty row."""
+    *above, width = (sum(map(bool, row)) for row in top[: place + 1])
+    return all(count < width for count in above) or (width > 1 and above[-1] == 0)
