@@ -106,6 +106,12 @@ def test_a_label_that_is_a_usual_name_makes_no_header(save, label):
     assert pairs(save("a.csv", table(rows)), text="1", label="2") == rows
 
 
+@pytest.mark.parametrize("text", ["will it rain today", "今日は雨が降るかどうか知っていますか"])
+def test_a_first_label_that_ends_in_a_usual_name_makes_no_header(save, text):
+    rows = [(text, "weather_query"), *((f"{text} {n}", "alarm_set") for n in range(5))]
+    assert pairs(save("a.csv", table(rows))) == rows
+
+
 def test_an_unusual_header_needs_the_flags(save):
     path = save("a.csv", "Alle Anfragen im März\n\nAnfrage;Thema\nwo ist sie;karte\n")
     with pytest.raises(InputError, match=r"'Anfrage', 'Thema'.*--text and --label"):

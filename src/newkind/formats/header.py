@@ -18,8 +18,7 @@ def find(source: Source, top: list[list[str]]) -> int | None:
         if _roles(unspaced(row)) > 1 and not (place and all(top[0]) and _recurs(top, row)):
             return place
     for place, row in candidates:
-        named = _named(unspaced(row)) or _roles(row) > 1 or (_named(row) and not _has_sentence(row))
-        if named and _under_title(top, place) and not _recurs(top, row):
+        if _is_named(row) and _under_title(top, place) and not _recurs(top, row):
             return place
     return None
 
@@ -27,9 +26,10 @@ def find(source: Source, top: list[list[str]]) -> int | None:
 def confirm_absent(source: Source, top: list[list[str]]) -> None:
     """With no usual name in it, the first row may be a header all the same. Refuse to guess."""
     first = next((row for row in top if sum(map(bool, row)) > 1), None)
+    spaced = [cell for cell in first or () if " " in cell]  # such as "Customer support message"
     by_number = any(name and name.isdigit() for name in (source.text, source.label))
     if first and not (
-        by_number or _recurs(top, first) or (_has_sentence(first) and not _named(first))
+        by_number or _recurs(top, first) or (_has_sentence(first) and not _named(spaced))
     ):
         raise source.error(
             f"cannot tell whether the first row ({listed(first)}) is a header. Pass --text and "
@@ -47,6 +47,13 @@ def has_name(row: list[str], usual: tuple[str, ...]) -> bool:
     return any(rank(cell, usual) is not None for cell in row)
 
 
+def _is_named(row: list[str]) -> bool:
+    """`weather_query` ends in a usual name, but beside a sentence it is a label."""
+    words = [cell for cell in row if cell.isalpha()]
+    plain = _named(words) or has_name(unspaced(row), ("text label",))
+    return plain or _roles(row) > 1 or (_named(row) and not _has_sentence(row))
+
+
 def _named(row: list[str]) -> bool:
     return has_name(row, TEXT_NAMES + LABEL_NAMES)
 
@@ -56,7 +63,8 @@ def _roles(row: list[str]) -> int:
 
 
 def _has_sentence(row: list[str]) -> bool:
-    return any(len(cell.split()) > 2 or len(cell) > 30 for cell in row)
+    # Bytes, since a script with no spaces says as much in a third of the characters.
+    return any(len(cell.split()) > 2 or len(cell.encode(errors="replace")) > 30 for cell in row)
 
 
 def _recurs(top: list[list[str]], row: list[str]) -> bool:
