@@ -1,0 +1,70 @@
+"""Encoders turn items into unit vectors."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+from newkind.encoders import cache, function
+from newkind.encoders.base import Encoder, Identity
+from newkind.encoders.cache import cache_folder
+from newkind.errors import EncoderError
+
+__all__ = [
+    "ENGLISH",
+    "MULTILINGUAL",
+    "Choice",
+    "Encoder",
+    "Identity",
+    "cache_folder",
+    "load",
+    "restore",
+]
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+Choice = str | os.PathLike[str] | function.Function
+"""A name on the Hugging Face Hub, a folder, or a function from a list of texts to vectors."""
+
+
+def load(choice: Choice, revision: str | None = None) -> Encoder:
+    if callable(choice):
+        return function.FunctionEncoder(choice)
+    name = os.fspath(choice)
+    if Path(name).is_dir():
+        name = str(Path(name).resolve())
+    elif not isinstance(choice, str) or Path(name).is_absolute() or name.startswith("."):
+        raise EncoderError(f"the encoder's folder {name} does not exist")
+    elif "/" not in name:
+        name = f"sentence-transformers/{name}"
+    return _start(name, cache.prepared(name, revision))
+
+
+def restore(stored: Identity, choice: Choice | None) -> Encoder:
+    """The encoder that a model learned with. A `choice` may only say where to find it."""
+    if choice is None and stored.name == function.NAME:
+        raise EncoderError(
+            "this model learned with a function as its encoder: open it from Python, "
+            "with the same function as `encoder=`"
+        )
+    encoder = load(stored.name if choice is None else choice)
+    if not encoder.matches(stored) and stored.revision and encoder.identity.name == stored.name:
+        encoder = load(stored.name, stored.revision)
+    if not encoder.matches(stored):
+        raise EncoderError(
+            f"this model learned with the encoder {stored.name}, and {encoder.identity.name} "
+            "now gives other vectors; use the original, or rebuild the model on this one"
+        )
+    return encoder
+
+
+@lru_cache(maxsize=4)  # the models of one process share their encoder
+def _start(name: str, prepared: tuple[Path, cache.Manifest]) -> Encoder:
+    folder, manifest = prepared
+    if manifest.pooling is None:
+        from newkind.encoders.torch_text import TorchEncoder
+
+        return TorchEncoder(name, manifest)
+    from newkind.encoders.onnx_text import OnnxEncoder
+
+    return OnnxEncoder(name, folder, manifest)

@@ -1,0 +1,105 @@
+"""The fast text encoder: a BERT in int8 on ONNX Runtime."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache as memoised
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from newkind import progress
+from newkind.arrays import Floats, unit
+from newkind.encoders import cache
+from newkind.encoders.base import Encoder, Identity, chunks
+
+TOKENS_A_RUN = 256  # keeps a run's activations in one core's cache
+
+
+class OnnxEncoder(Encoder):
+    def __init__(self, name: str, folder: Path, manifest: cache.Manifest) -> None:
+        self._identity = Identity(name, manifest.fingerprint, manifest.revision)
+        self._window = manifest.window
+        self._pooling = manifest.pooling
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a stream a core beats cores that share a stream
+        options.enable_mem_pattern = False  # it would keep a plan for every shape ever seen
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        try:
+            self._session = onnxruntime.InferenceSession(
+                folder / cache.GRAPH, options, providers=["CPUExecutionProvider"]
+            )
+            self._words = np.asarray(np.load(folder / cache.WORDS, mmap_mode="r"))
+            self._tokenizer = Tokenizer.from_file(str(folder / cache.TOKENIZER))
+        except Exception as error:  # both libraries raise bare Exceptions
+            raise cache.damaged(folder) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+
+    @property
+    def identity(self) -> Identity:
+        return self._identity
+
+    def encode(self, items: Sequence[str]) -> Floats:
+        vectors = np.zeros((len(items), self._words.shape[1]), np.float32)
+        with progress.task("Encoding", len(items)) as advance:
+            for chunk in chunks(items):
+                self._encode_into(vectors[chunk], list(items[chunk]))
+                advance(chunk.stop - chunk.start)
+        return unit(vectors)
+
+    def _encode_into(self, vectors: Floats, texts: list[str]) -> None:
+        """A long text's vector is the mean of its windows' vectors."""
+        owners: list[int] = []
+        windows: list[list[int]] = []
+        for owner, encoding in enumerate(self._tokenizer.encode_batch_fast(texts)):
+            pieces = _windows(encoding.ids, self._window)
+            windows += pieces
+            owners += [owner] * len(pieces)
+
+        pooled = np.empty((len(windows), vectors.shape[1]), np.float32)
+
+        def run(rows: list[int]) -> None:
+            words = self._words[np.array([windows[row] for row in rows])]
+            [tokens] = self._session.run(None, {"words": words})
+            pooled[rows] = tokens.mean(axis=1) if self._pooling == "mean" else tokens[:, 0]
+
+        _on_all_cores(run, _runs_of_equal_length(windows))
+        np.add.at(vectors, owners, unit(pooled))
+
+
+def _windows(tokens: list[int], limit: int) -> list[list[int]]:
+    """Even parts of at most `limit` tokens, each between the text's start and end marks."""
+    if len(tokens) <= limit:
+        return [tokens]
+    first, *body, last = tokens
+    parts = np.array_split(body, -(-len(body) // (limit - 2)))
+    return [[first, *part.tolist(), last] for part in parts]
+
+
+def _runs_of_equal_length(windows: list[list[int]]) -> list[list[int]]:
+    by_length = defaultdict(list)
+    for row, window in enumerate(windows):
+        by_length[len(window)].append(row)
+    runs = []
+    for length, rows in sorted(by_length.items(), reverse=True):
+        size = max(1, TOKENS_A_RUN // length)
+        runs += [rows[start : start + size] for start in range(0, len(rows), size)]
+    return runs
+
+
+def _on_all_cores(run: Callable[[list[int]], None], runs: list[list[int]]) -> None:
+    if len(runs) == 1:
+        run(runs[0])
+        return
+    with ThreadPoolExecutor(_cores()) as threads:
+        list(threads.map(run, runs))
+
+
+@memoised
+def _cores() -> int:
+    from joblib import cpu_count  # unlike os.cpu_count, it knows a container's quota
+
+    return int(cpu_count())

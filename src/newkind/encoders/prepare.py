@@ -1,0 +1,111 @@
+"""Fetch a sentence-transformers model and convert it for ONNX Runtime."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import numpy as np
+from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from newkind import progress
+from newkind.encoders import cache, graph
+from newkind.errors import EncoderError
+
+WEIGHTS = "model.safetensors"
+WANTED = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+
+
+def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
+    """Write the files that `OnnxEncoder` runs into `target`, if the architecture allows."""
+    source = Path(name)
+    if not source.is_dir():
+        source = _download(name, revision)
+        revision = source.name
+    weights = sorted(source.rglob("*.safetensors"))
+    if not weights or not (source / "config.json").is_file():
+        raise EncoderError(f"{name} is no encoder: it needs config.json and {WEIGHTS}")
+
+    target.mkdir()
+    with progress.task("Preparing the encoder"):
+        try:
+            pooling, window = _pooling(source), _window(source)
+            if pooling:
+                _convert(source, target)
+        except (ValueError, KeyError, SafetensorError) as error:
+            raise EncoderError(f"{name} is not a readable encoder: {error}") from error
+        digest = hashlib.sha256(f"{cache.RECIPE} {pooling} {window}".encode())
+        for file in [*weights, *source.glob(cache.TOKENIZER)]:
+            with file.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return cache.Manifest(digest.hexdigest(), revision, str(source), pooling, window)
+
+
+def _download(name: str, revision: str | None) -> Path:
+    try:
+        return Path(
+            huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=WANTED)
+        )
+    except HFValidationError as error:
+        raise EncoderError(f"the encoder {name} is neither a folder nor a Hub name") from error
+    except LocalEntryNotFoundError as error:
+        raise EncoderError(
+            f"the encoder {name} is not on this machine and huggingface.co does not offer it "
+            f"from here; run `newkind prepare {name}` where it does, and copy that machine's "
+            f"cache folder to {cache.cache_folder()}"
+        ) from error
+    except OSError as error:
+        cause = str(error).splitlines()[0]
+        raise EncoderError(f"cannot download the encoder {name}: {cause}") from error
+
+
+def _settings(file: Path) -> Any:
+    return json.loads(file.read_bytes()) if file.is_file() else {}
+
+
+def _pooling(source: Path) -> str | None:
+    """How token vectors become one, or None if the model is more than a BERT and a pooling."""
+    config = _settings(source / "config.json")
+    modules = {module["type"].split(".")[-1] for module in _settings(source / "modules.json")}
+    plain_bert = (
+        (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and modules <= {"Transformer", "Pooling", "Normalize"}
+        and (source / WEIGHTS).is_file()
+        and (source / cache.TOKENIZER).is_file()
+        and not _settings(source / "sentence_bert_config.json").get("do_lower_case")
+        and not _settings(source / "config_sentence_transformers.json").get("default_prompt_name")
+    )
+    settings = _settings(source / "1_Pooling" / "config.json")
+    switched_on = [key for key, on in settings.items() if key.startswith("pooling_mode_") and on]
+    match settings.get("pooling_mode") or switched_on:
+        case "mean" | ["pooling_mode_mean_tokens"] | [] if plain_bert:
+            return "mean"
+        case "cls" | ["pooling_mode_cls_token"] if plain_bert:
+            return "cls"
+    return None
+
+
+def _window(source: Path) -> int:
+    limits = [
+        _settings(source / "sentence_bert_config.json").get("max_seq_length"),
+        _settings(source / "tokenizer_config.json").get("model_max_length"),
+        _settings(source / "config.json").get("max_position_embeddings"),
+    ]
+    return int(min(filter(None, [*limits, 512])))
+
+
+def _convert(source: Path, target: Path) -> None:
+    weights = {
+        key.removeprefix("bert."): tensor.astype(np.float32, copy=False)
+        for key, tensor in load_file(source / WEIGHTS).items()
+    }
+    # Kept outside the graph and mapped into memory, so that a start reads only the words it meets.
+    words = weights["embeddings.word_embeddings.weight"]
+    np.save(target / cache.WORDS, words.astype(np.float16))
+    (target / cache.GRAPH).write_bytes(graph.bert(weights, _settings(source / "config.json")))
+    shutil.copyfile(source / cache.TOKENIZER, target / cache.TOKENIZER)
