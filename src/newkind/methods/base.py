@@ -1,0 +1,76 @@
+"""What every method offers. A method sees arrays, and knows classes only by number."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newkind.arrays import Floats, Ints
+from newkind.encoders.encoded import Encoded
+from newkind.methods.calibration import Calibration
+
+NO_CLASS = -1
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a model holds to learn from, in a shuffled order that depends only on the items."""
+
+    items: Encoded
+    numbers: Ints
+    """(examples,). A number is never reused, and its example never changes."""
+    columns: Ints
+    """(examples,): each example's place in `classes`, or NO_CLASS."""
+    classes: Ints
+    """(classes,): each class's lasting number."""
+    names: Callable[[], Encoded | None] = lambda: None
+    """Encodes the classes' names, where they are words."""
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.columns[self.columns != NO_CLASS], minlength=len(self.classes))
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Examples, each scored as if it had not been learned."""
+
+    numbers: Ints
+    columns: Ints
+    scores: Floats
+    """(examples, classes)."""
+
+
+class Classifier(Protocol):
+    """What a method has learned. It never changes, so threads can share it."""
+
+    @property
+    def classes(self) -> Ints:
+        """The class number of each column of scores."""
+
+    @property
+    def calibration(self) -> Calibration: ...
+
+    @property
+    def held_out(self) -> HeldOut:
+        """A sample of the examples, for quick estimates."""
+
+    def scores(self, items: Encoded) -> Floats:
+        """(items, classes). Higher is likelier; an item unlike any example scores low in all."""
+
+    def arrays(self) -> Arrays:
+        """All that `restore` needs."""
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self: ...
+
+    @classmethod
+    def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:
+        """Learn the whole lesson, reusing what still holds of `previous`."""
+
+    @classmethod
+    def hold_out_all(cls, lesson: Lesson) -> HeldOut: ...

@@ -1,0 +1,60 @@
+"""From scores to a verdict and a confidence, set from held-out examples and no unknown ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from newkind.arrays import Flags, Floats, Ints
+
+LOWEST_THRESHOLD = 0.14  # unrelated items score up to about this beside a single example
+USUAL_SHARPNESS = 16.0
+
+
+@dataclass(frozen=True)
+class Calibration:
+    threshold: float
+    """An item whose top score is below this is unknown."""
+    sharpness: float
+    """The inverse temperature of the softmax that gives confidences."""
+
+    def threshold_for(self, reject_share: float | None, held_out: Floats) -> float:
+        """The threshold that rejects this share of held-out examples; for None, the own one."""
+        if reject_share == 0:
+            return -np.inf
+        if reject_share is None or not len(held_out):
+            return self.threshold
+        return float(np.quantile(held_out.max(axis=1), reject_share))
+
+    def confidences(self, scores: Floats) -> Floats:
+        """(items, classes): the chance that each class is right. The rest is "none of them"."""
+        # Without rival classes, "none" alone can lower a confidence, so it then stands higher.
+        none = self.threshold * (1 + 1 / scores.shape[1]) / 2
+        top = np.maximum(scores.max(axis=1, keepdims=True), np.float32(none))
+        odds = np.exp(self.sharpness * (scores - top))
+        total = odds.sum(axis=1, keepdims=True) + np.exp(self.sharpness * (none - top))
+        confidences: Floats = odds / total
+        return confidences
+
+
+def calibrate(alone: Floats, estranged: Floats, columns: Ints, telling: Flags) -> Calibration:
+    """Set both values from two kinds of held-out scores, each (examples, classes).
+
+    `alone` leaves out one example. `estranged` also leaves out its closest class-mates: authors
+    write near-copies, and real traffic is further from them than they are from each other.
+    `telling` marks the examples whose class has others, so that `alone` can be right.
+    """
+    # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
+    share = min(0.14, 0.3 * alone.shape[1] ** -0.3)
+    low = float(np.quantile(estranged.max(axis=1), share))
+    threshold = max(0.08 + 0.92 * low, LOWEST_THRESHOLD)
+
+    scores = alone[telling]
+    right = scores.argmax(axis=1) == columns[telling]
+    rivals = -np.sort(-scores, axis=1)[:, :32]  # the rest add nothing, and cost time
+
+    def cost(sharpness: float) -> float:
+        chance = Calibration(threshold, sharpness).confidences(rivals)[:, 0].clip(1e-4, 1 - 1e-4)
+        surprise = -np.log(np.where(right, chance, 1 - chance)).sum()
+        return float(surprise + 4 * np.log(sharpness / USUAL_SHARPNESS) ** 2)
+
+    return Calibration(threshold, min(np.geomspace(4, 48, 25).tolist(), key=cost))

@@ -1,0 +1,119 @@
+"""Solve kernel ridge regression, exactly or on a bounded number of centres.
+
+A ridge fit is linear in its targets Y: fitted = S Y. Leaving a group g of examples out would give
+them the scores `Y_g - inverse((I - S)_gg) residuals_g`, so held-out scores need no second fit.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from scipy import linalg, sparse
+
+from newkind import progress
+from newkind.arrays import Floats, Ints, blocks
+from newkind.encoders.encoded import Encoded
+from newkind.methods.kernel.similarity import Expansion, Kernel
+
+RIDGE = 0.1
+MOST_CENTRES = 4096
+JITTER = 1e-3  # keeps the bounded system solvable when two centres are the same item
+NOBODY = -1
+
+
+class Fit(ABC):
+    expansion: Expansion
+    targets: sparse.csr_array
+
+    @abstractmethod
+    def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
+        """(I - S) among these rows, and their residuals."""
+
+    def held_out(self, groups: Ints) -> tuple[Floats, Floats]:
+        """Scores of each group's first example: without itself, and without its whole group.
+
+        `groups` is (groups, most members), padded with NOBODY.
+        """
+        alone = self.targets[groups[:, 0]].toarray()
+        estranged = alone.copy()
+        for block in blocks(len(groups), 256):
+            present = groups[block] != NOBODY
+            members = np.where(present, groups[block], groups[block, :1])
+            rows, places = np.unique(members, return_inverse=True)
+            leftover, residuals = self._leftover(rows)
+            systems = np.where(
+                present[:, :, None] & present[:, None, :],
+                leftover[places[:, :, None], places[:, None, :]],
+                np.eye(groups.shape[1], dtype=np.float32),
+            )
+            alone[block] -= residuals[places[:, 0]] / systems[:, 0, :1]
+            first_rows = np.linalg.inv(systems)[:, 0] * present
+            estranged[block] -= np.einsum("gm,gmc->gc", first_rows, residuals[places])
+        return alone, estranged
+
+
+class ExactFit(Fit):
+    """weights = H Y, where H = inverse(K + RIDGE I). Then I - S = RIDGE H."""
+
+    def __init__(self, items: Encoded, targets: sparse.csr_array) -> None:
+        system = Kernel(items)(items)
+        system[np.diag_indices(len(items))] += RIDGE
+        # The transpose is the same matrix, in the order that lets LAPACK work in place.
+        factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
+        weights = linalg.cho_solve((factor, False), targets.toarray(), check_finite=False)
+        self._upper_inverse, _ = linalg.lapack.spotri(factor, overwrite_c=True)
+        self.targets = targets
+        self.expansion = Expansion.over(items, weights)
+
+    def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
+        upper = self._upper_inverse[np.ix_(rows, rows)]
+        return RIDGE * (upper + np.triu(upper, 1).T), RIDGE * self.expansion.weights[rows]
+
+
+class BoundedFit(Fit):
+    """Nystrom: every example is a target, but only some are centres, so cost is linear in them.
+
+    weights = inverse(M) K' Y, where K = k(examples, centres), M = K'K + RIDGE k(centres, centres).
+    Then S = K inverse(M) K'. M is ill-conditioned, so it is kept in double precision.
+    """
+
+    def __init__(self, items: Encoded, targets: sparse.csr_array) -> None:
+        self._items, self.targets = items, targets
+        with progress.task("Learning", len(items)) as advance:
+            centres = items[_choose_centres(items, targets)]
+            self._kernel = Kernel(centres)
+            system = (RIDGE * self._kernel(centres)).astype(np.float64).T
+            system[np.diag_indices(len(centres))] += RIDGE * JITTER
+            sums = np.zeros((targets.shape[1], len(centres)))
+            for block in blocks(len(items), 2048):
+                values = self._kernel(items[block]).astype(np.float64)
+                system = linalg.blas.dsyrk(1.0, values.T, 1.0, system, overwrite_c=True)
+                sums += targets[block].T @ values
+                advance(len(values))
+        self._factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
+        weights = linalg.cho_solve((self._factor, False), sums.T, check_finite=False)
+        self.expansion = Expansion.over(centres, weights.astype(np.float32))
+
+    def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
+        values = self._kernel(self._items[rows])
+        half = linalg.solve_triangular(self._factor, values.T, trans="T", check_finite=False)
+        residuals = self.targets[rows].toarray() - values @ self.expansion.weights
+        return (np.eye(len(rows)) - half.T @ half).astype(np.float32), residuals
+
+
+def fit(items: Encoded, targets: sparse.csr_array) -> Fit:
+    """`items` must be in a shuffled order; `targets` is (items, classes)."""
+    return ExactFit(items, targets) if len(items) <= MOST_CENTRES else BoundedFit(items, targets)
+
+
+def _choose_centres(items: Encoded, targets: sparse.csr_array) -> Ints:
+    """Half at random, then the examples that a fit to that half explains worst."""
+    half = MOST_CENTRES // 2
+    pilot = ExactFit(items[:half], targets[:half]).expansion
+    errors = np.concatenate(
+        [
+            np.square(pilot(items[block]) - targets[block].toarray()).sum(axis=1)
+            for block in blocks(len(items), 8192)
+        ]
+    )
+    errors[:half] = np.inf
+    return np.argsort(-errors, kind="stable")[:MOST_CENTRES]

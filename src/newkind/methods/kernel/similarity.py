@@ -1,0 +1,83 @@
+"""The kernel, and weighted sums of it.
+
+    k(a, b) = exp(FALLOFF * (a.vector . b.vector - 1)) + WORD_SHARE * (a.words . b.words)
+
+Both terms vanish between unlike items, so far from every example all scores fall to zero.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newkind.arrays import Floats, blocks
+from newkind.encoders.encoded import Encoded
+
+FALLOFF = 3.0
+WORD_SHARE = 0.3
+ROWS_A_BLOCK = 1024
+
+
+def meaning(vectors: Floats, centres: Floats) -> Floats:
+    values: Floats = (vectors * np.float32(FALLOFF)) @ centres.T
+    values -= np.float32(FALLOFF)
+    return np.exp(values, out=values)
+
+
+class Kernel:
+    """k(item, centre) for fixed centres."""
+
+    def __init__(self, centres: Encoded) -> None:
+        self.centres = centres
+        # A few buckets hold most of the overlap between texts, and are far quicker dense.
+        words = centres.words * np.float32(WORD_SHARE)
+        uses = np.bincount(words.indices, minlength=words.shape[1])
+        self._common = uses > len(centres) / 50
+        self._common_words = words[:, self._common].toarray()
+        self._rare_words = words[:, ~self._common].T.tocsr()
+
+    def __call__(self, items: Encoded) -> Floats:
+        """(items, centres)."""
+        values = meaning(items.vectors, self.centres.vectors)
+        for block in blocks(len(items), ROWS_A_BLOCK):
+            words = items.words[block]
+            values[block] += words[:, self._common].toarray() @ self._common_words.T
+            values[block] += (words[:, ~self._common] @ self._rare_words).toarray()
+        return values
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """The function `item -> sum over centres of k(item, centre) * weights[centre]`.
+
+    The word term is linear, so it is summed once into a weight for each bucket.
+    """
+
+    centres: NDArray[np.float16]
+    """(centres, width)."""
+    weights: Floats
+    """(centres, classes)."""
+    word_weights: NDArray[np.float16]
+    """(buckets, classes)."""
+
+    @classmethod
+    def over(cls, centres: Encoded, weights: Floats) -> "Expansion":
+        word_weights = np.float32(WORD_SHARE) * (centres.words.T @ weights)
+        return cls(
+            centres.vectors.astype(np.float16),
+            np.ascontiguousarray(weights),
+            word_weights.astype(np.float16),
+        )
+
+    @cached_property
+    def _widened(self) -> tuple[Floats, Floats]:
+        return self.centres.astype(np.float32), self.word_weights.astype(np.float32)
+
+    def __call__(self, items: Encoded) -> Floats:
+        """(items, classes)."""
+        centres, word_weights = self._widened
+        scores: Floats = items.words @ word_weights
+        for block in blocks(len(items), ROWS_A_BLOCK):
+            scores[block] += meaning(items.vectors[block], centres) @ self.weights
+        return scores
