@@ -1,0 +1,1 @@
+"""Discovery groups pooled items and names the groups."""

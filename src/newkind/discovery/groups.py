@@ -1,0 +1,151 @@
+"""Find the groups in a pool that are worth a person's attention."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.cluster import KMeans
+
+from newkind.arrays import Flags, Floats, Ints, unit
+from newkind.discovery.partition import nearest, partition
+from newkind.discovery.space import embed, group_sums, neighbourhoods
+from newkind.encoders.encoded import Encoded
+
+MIN_SIZE = 5  # different items
+MOST_POINTS = 20_000  # are partitioned; the rest join the nearest group
+OWNER_SHARE = 0.4  # of a class's examples, in one group, make it that class's group
+LEAST_PART = 0.15  # of a known class's group must be foreign to count as a new class
+LEAST_UNKNOWN_SHARE = 0.25  # of a new class's items were rejected
+LEAST_LIKENESS = 0.2  # mean cosine within a group; less is a heap of one-offs
+STRAY_LIKENESS = 0.4  # of a typical member's likeness to its group
+POOLED, NO_CLASS = -2, -1
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Pooled items and a sample of the examples, together in a shuffled order."""
+
+    items: Encoded
+    columns: Ints
+    """An example's class or NO_CLASS; POOLED for a pooled item."""
+    scores: Floats
+    """(items, classes)."""
+    unknown: Flags
+    """The pooled items that the model rejects."""
+    class_sizes: Ints
+
+
+@dataclass(frozen=True)
+class Group:
+    rows: Ints
+    """Pooled items, most typical first."""
+    nearest: int | None
+    """The known class that is most like them."""
+    new: bool
+    """False where they are only new wordings of `nearest`."""
+
+
+def find_groups(scene: Scene, *, granularity: float = 1) -> list[Group]:
+    if scene.unknown.sum() < MIN_SIZE:
+        return []
+    points = embed(scene.items, scene.scores, scene.columns)
+    groups, foreign = _divide(scene, points, granularity)
+
+    shown = np.bincount(scene.columns[scene.columns >= 0], minlength=len(scene.class_sizes))
+    found: list[Group] = []
+    wordings: dict[int, list[Ints]] = {}
+    for group in range(groups.max() + 1):
+        rows = np.flatnonzero(groups == group)
+        pooled = rows[scene.columns[rows] == POOLED]
+        owners = _owners(scene.columns[rows], shown)
+        # A new class can hide in its known neighbour's group, as a part that has no examples.
+        novel = _core(scene, points, pooled[foreign[pooled]] if len(owners) else pooled)
+        if len(novel) and _was_dismissed(scene, points, rows, novel):
+            continue
+        if len(novel) >= max(MIN_SIZE, len(pooled) * LEAST_PART) and (
+            scene.unknown[novel].mean() >= LEAST_UNKNOWN_SHARE
+        ):
+            found.append(_new_group(scene, novel))
+            pooled = np.setdiff1d(pooled, novel)
+        for owner in owners.tolist():
+            agreed = pooled[scene.scores[pooled].argmax(axis=1) == owner]
+            wordings.setdefault(owner, []).append(_core(scene, points, agreed))
+
+    usual_size = int(np.median([len(group.rows) for group in found])) if found else 0
+    for owner, parts in wordings.items():
+        rows = _wordings(scene, np.concatenate(parts), usual_size - scene.class_sizes[owner])
+        if len(rows) >= MIN_SIZE:
+            found.append(Group(_typical_first(points, rows), owner, new=False))
+    return found
+
+
+def split_in_two(scene: Scene) -> list[Group]:
+    """All the pooled items as two groups, or none if they are too few."""
+    pooled, vectors = np.flatnonzero(scene.columns == POOLED), scene.items.vectors
+    if len(np.unique(vectors[pooled], axis=0)) < 4:
+        return []
+    sides = KMeans(2, n_init=8, random_state=0).fit_predict(vectors[pooled])
+    return [_new_group(scene, _typical_first(vectors, pooled[sides == side])) for side in (0, 1)]
+
+
+def _new_group(scene: Scene, rows: Ints) -> Group:
+    totals = scene.scores[rows].sum(axis=0)
+    return Group(rows, int(totals.argmax()) if len(totals) else None, new=True)
+
+
+def _typical_first(points: Floats, rows: Ints) -> Ints:
+    return rows[np.argsort(-_likeness(points[rows]), kind="stable")]
+
+
+def _divide(scene: Scene, points: Floats, granularity: float) -> tuple[Ints, Flags]:
+    """Each point's group, and whether its surroundings are unknown and bare of examples."""
+    head, columns = points[:MOST_POINTS], scene.columns[:MOST_POINTS]
+    average = neighbourhoods(head)
+    smoothed = unit(average @ unit(average @ head))
+    groups = partition(head, smoothed, columns, granularity=granularity)
+    marks = np.column_stack([scene.unknown[:MOST_POINTS], columns >= 0]).astype(np.float32)
+    unknown, examples = (average @ (average @ marks)).T
+    foreign = (unknown >= 0.4) & (examples <= 0.5 * marks[:, 1].mean())
+    if len(points) > MOST_POINTS:
+        groups = np.concatenate([groups, nearest(points[MOST_POINTS:], group_sums(head, groups))])
+        foreign = np.concatenate([foreign, np.zeros(len(points) - MOST_POINTS, bool)])
+    return groups, foreign
+
+
+def _likeness(vectors: Floats) -> Floats:
+    """Each vector's mean cosine to the others."""
+    likeness: Floats = (vectors @ vectors.sum(axis=0) - 1) / max(len(vectors) - 1, 1)
+    return likeness
+
+
+def _core(scene: Scene, points: Floats, rows: Ints) -> Ints:
+    """The rows without the strays among them, most typical first."""
+    if len(rows) < 2:
+        return rows
+    likeness = _likeness(points[rows])
+    rows = _typical_first(points, rows[likeness >= STRAY_LIKENESS * np.quantile(likeness, 0.75)])
+    if not len(rows) or _likeness(scene.items.vectors[rows]).mean() < LEAST_LIKENESS:
+        return rows[:0]
+    return rows
+
+
+def _owners(columns: Ints, shown: Ints) -> Ints:
+    """The known classes that have a good part of their examples in this group, or fill it."""
+    counts = np.bincount(columns[columns >= 0], minlength=len(shown))
+    return np.flatnonzero(
+        counts >= np.minimum(OWNER_SHARE * np.maximum(shown, 1), len(columns) / 4)
+    )
+
+
+def _was_dismissed(scene: Scene, points: Floats, rows: Ints, pooled: Ints) -> bool:
+    """Whether examples of no class lie at the heart of the group."""
+    dismissed = rows[scene.columns[rows] == NO_CLASS]
+    centre = unit(points[np.concatenate([pooled, dismissed])].sum(axis=0, keepdims=True))[0]
+    typical = points[dismissed] @ centre >= np.quantile(points[pooled] @ centre, 0.25)
+    return bool(typical.sum() >= 3)
+
+
+def _wordings(scene: Scene, rows: Ints, shortfall: int) -> Ints:
+    """A known class's unknown items, and enough accepted ones to keep up with the new classes."""
+    unknown = scene.unknown[rows]
+    accepted = rows[~unknown][: max(shortfall - int(unknown.sum()), 0)]
+    return np.concatenate([rows[unknown], accepted])

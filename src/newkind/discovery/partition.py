@@ -1,0 +1,64 @@
+"""Partition points without being told into how many groups."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+from sklearn.metrics import adjusted_rand_score
+
+from newkind.arrays import Floats, Ints, blocks, unit
+from newkind.discovery.space import group_sums
+
+TREE_SIZE = 4000
+
+
+def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: float = 1) -> Ints:
+    """A group number for each point. The points must be in a shuffled order.
+
+    Ward's tree is cut where groups stand best apart and best agree with the known classes,
+    which `columns` gives (negative without one). `granularity` multiplies the group count.
+    """
+    sample = smoothed[:TREE_SIZE]
+    distances = np.sqrt(np.maximum(2 - 2 * squareform(sample @ sample.T, checks=False), 0))
+    tree = linkage(distances, "ward")
+    known = columns >= 0
+
+    def cut(count: float) -> Ints:
+        groups = fcluster(tree, max(1, round(count)), "maxclust") - 1
+        return nearest(smoothed, group_sums(sample, groups))
+
+    def merit(count: float) -> float:
+        groups = cut(count)
+        apart = _silhouette(points, groups) + 0.3 * _silhouette(smoothed, groups)
+        agreement = adjusted_rand_score(columns[known], groups[known]) if known.any() else 0
+        # Splitting a class by its wordings stands nearly as well apart, so fewer groups win ties.
+        return float((apart + 0.2 * agreement) * count**-0.07)
+
+    most = max(2, len(sample) / 4)
+    rough = max(np.unique(np.geomspace(2, most, 14).round()), key=merit)
+    best = max(np.unique((rough * np.geomspace(0.7, 1.45, 11)).clip(2, most).round()), key=merit)
+
+    groups = cut(best * granularity)
+    for _ in range(2):
+        groups = nearest(smoothed, group_sums(smoothed, groups))
+    return groups
+
+
+def nearest(points: Floats, centres: Floats) -> Ints:
+    """Each point's nearest centre, renumbered so that no number is left unused."""
+    directions = unit(centres).T
+    groups = [(points[block] @ directions).argmax(axis=1) for block in blocks(len(points), 4096)]
+    return np.unique(np.concatenate(groups), return_inverse=True)[1]
+
+
+def _silhouette(points: Floats, groups: Ints) -> float:
+    """The mean silhouette by cosine distance, which takes group sums and no pair of points."""
+    sizes = np.bincount(groups).astype(np.float32)
+    if len(sizes) < 2:
+        return 0
+    rows = np.arange(len(points))
+    distances = 1 - points @ (group_sums(points, groups) / sizes[:, None]).T
+    own = distances[rows, groups] * (sizes / np.maximum(sizes - 1, 1))[groups]
+    distances[rows, groups] = np.inf
+    other = distances.min(axis=1)
+    widths = (other - own) / np.maximum(np.maximum(own, other), 1e-6)
+    return float(np.mean(widths * (sizes[groups] > 1)))
