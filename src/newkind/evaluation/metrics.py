@@ -1,0 +1,180 @@
+"""Score predictions against the truth, with "unknown" as one more right answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from newkind.results import Prediction
+from newkind.values import Label
+
+SURE = 0.8  # a held-out example that another class claims this firmly looks mislabelled
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    row: int
+    """The row's place in the input, from 1; in an estimate, the example's number."""
+    item: str
+    truth: Label | None
+    prediction: Prediction
+
+    def as_json(self) -> dict[str, Any]:
+        known = {"row": self.row, "item": self.item, "truth": self.truth}
+        return known | self.prediction.as_json()
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    label: Label | None
+    """None for unknown."""
+    rows: int
+    precision: float
+    recall: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    truth: Label | None
+    predicted: Label | None
+    rows: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A figure is None where the rows cannot give it, such as AUROC with no unknown row."""
+
+    rows: int
+    skipped: int
+    """Rows with an empty label; in an estimate, examples that are alone in their class."""
+    estimated: bool
+    accuracy: float
+    """The share of rows whose `label` is right, be that a class or unknown."""
+    best_accuracy: float | None
+    """The share of known rows whose `best` is right."""
+    known_rejected: float | None
+    macro_f1: float
+    known_f1: float | None
+    unknown_f1: float | None
+    auroc: float | None
+    """Of the score, known against unknown."""
+    mcc: float | None
+    """Matthews correlation of the verdict, known against unknown."""
+    calibration_error: float | None
+    """The mean gap between confidence and accuracy on known rows, over ten bins."""
+    classes: list[ClassFigures] = field(repr=False)
+    confusions: list[Confusion] = field(repr=False)
+    """Commonest first."""
+    threshold: float = field(repr=False)
+    outcomes: list[Outcome] = field(repr=False)
+
+    @property
+    def wrong(self) -> list[Outcome]:
+        """The most confident mistakes first."""
+        mistakes = [one for one in self.outcomes if one.prediction.label != one.truth]
+        return sorted(mistakes, key=lambda one: -one.prediction.confidence)
+
+    @property
+    def mislabelled(self) -> list[Outcome]:
+        """Rows that another class claims so firmly that their label deserves a second look."""
+        return [
+            one
+            for one in self.wrong
+            if one.prediction.label is not None and one.prediction.confidence >= SURE
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        figures = {one.name: getattr(self, one.name) for one in fields(self) if one.repr}
+        return figures | {
+            "classes": [asdict(one) for one in self.classes],
+            "confusions": [asdict(one) for one in self.confusions],
+            "wrong": [one.as_json() for one in self.wrong],
+            "mislabelled": [one.row for one in self.mislabelled],
+        }
+
+    def html(self) -> str:
+        """A report that needs no other file."""
+        from newkind.evaluation.report import render
+
+        return render(self)
+
+
+def evaluate(
+    outcomes: Sequence[Outcome], threshold: float, *, estimated: bool, skipped: int
+) -> Evaluation:
+    pairs = Counter((one.truth, one.prediction.label) for one in outcomes)
+    classes = _class_figures(pairs)
+    known = [one for one in outcomes if one.truth is not None]
+    is_known = [one.truth is not None for one in outcomes]
+    has_unknown = len(known) < len(outcomes)
+    if not has_unknown:  # rejections then count against their classes alone
+        classes = [figures for figures in classes if figures.label is not None]
+
+    auroc = mcc = None
+    if known and has_unknown:
+        from sklearn.metrics import matthews_corrcoef, roc_auc_score
+
+        auroc = float(roc_auc_score(is_known, [one.prediction.score for one in outcomes]))
+        accepted = [one.prediction.label is not None for one in outcomes]
+        mcc = float(matthews_corrcoef(is_known, accepted))
+    return Evaluation(
+        rows=len(outcomes),
+        skipped=skipped,
+        estimated=estimated,
+        accuracy=fmean(one.prediction.label == one.truth for one in outcomes),
+        best_accuracy=_mean([one.prediction.best == one.truth for one in known]),
+        known_rejected=_mean([one.prediction.label is None for one in known]),
+        macro_f1=fmean(figures.f1 for figures in classes),
+        known_f1=_mean([figures.f1 for figures in classes if figures.label is not None]),
+        unknown_f1=_mean([figures.f1 for figures in classes if figures.label is None]),
+        auroc=auroc,
+        mcc=mcc,
+        calibration_error=(
+            sum(rows * abs(said - was) for said, was, rows in reliability(known)) / len(known)
+            if known
+            else None
+        ),
+        classes=classes,
+        confusions=[
+            Confusion(*pair, rows) for pair, rows in pairs.most_common() if pair[0] != pair[1]
+        ],
+        threshold=threshold,
+        outcomes=list(outcomes),
+    )
+
+
+def reliability(known: Sequence[Outcome]) -> list[tuple[float, float, int]]:
+    """(mean confidence, accuracy, rows) for each tenth of the confidence scale that has rows."""
+    confidences = np.array([one.prediction.confidence for one in known])
+    right = np.array([one.prediction.best == one.truth for one in known])
+    bins = np.minimum(confidences * 10, 9).astype(int)
+    return [
+        (float(confidences[rows].mean()), float(right[rows].mean()), int(rows.sum()))
+        for rows in (bins == number for number in np.unique(bins))
+    ]
+
+
+def _class_figures(pairs: Counter[tuple[Label | None, Label | None]]) -> list[ClassFigures]:
+    truths: Counter[Label | None] = Counter()
+    answers: Counter[Label | None] = Counter()
+    for (truth, answer), rows in pairs.items():
+        truths[truth] += rows
+        answers[answer] += rows
+    return [
+        ClassFigures(
+            label,
+            truths[label],
+            precision=pairs[label, label] / max(answers[label], 1),
+            recall=pairs[label, label] / max(truths[label], 1),
+            f1=2 * pairs[label, label] / (truths[label] + answers[label]),
+        )
+        for label in sorted(truths | answers, key=lambda label: (label is None, label))
+    ]
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return fmean(values) if values else None

@@ -1,0 +1,98 @@
+"""Turn rows of items and labels into examples, and say what became of each row."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from newkind.errors import InputError
+from newkind.loop.core import Core, log
+from newkind.loop.labels import check_one_type, ensure_classes
+from newkind.results import Change, counted
+from newkind.store import examples, pool
+from newkind.store.columns import Entry, pack
+from newkind.values import EMPTY, Id, Label, digest, folded, tidy
+
+_REMARKS = {
+    "no_class": "of no class",
+    "repeats": "repeated or already learned",
+    "blank_items": "skipped for a blank text",
+    "empty_labels": "skipped for an empty label",
+    "respelled": "under another spelling of a label",
+    "conflicts": "kept under more than one label",
+}
+
+
+def learn(
+    core: Core,
+    items: Sequence[str],
+    labels: Sequence[Label | None],
+    ids: Sequence[Id | None],
+    times: Sequence[float],
+) -> Change:
+    texts = [tidy(item) for item in items]
+    usable = [row for row, text in enumerate(texts) if text and labels[row] != EMPTY]
+    if not usable:
+        cause = "every row has a blank text or an empty label" if items else "there are no rows"
+        raise InputError(f"nothing to learn: {cause}")
+    uses = Counter(label for row in usable if (label := labels[row]) is not None)
+    check_one_type(uses)
+    keys = {label: folded(label) for label in uses} | {None: None}
+    digests = {row: digest(texts[row]) for row in usable}
+
+    with core.database.read() as db:
+        snapshot = core.snapshot(db)
+        held = examples.labels_of(db, digests.values())
+    check_one_type([*snapshot.classes, *uses])
+    pairs = {(known, None if label is None else folded(label)) for known, label in held}
+    fresh = []
+    for row in usable:
+        if (pair := (digests[row], keys[labels[row]])) not in pairs:
+            pairs.add(pair)
+            fresh.append(row)
+
+    # The slow part comes before the transaction, so that it holds up no other writer.
+    fresh_texts = [texts[row] for row in fresh]
+    core.check_language(fresh_texts, snapshot)
+    identity = core.encoder_for(fresh_texts, snapshot)
+    vectors = pack(core.encoder(identity).encode(fresh_texts)) if fresh else []
+
+    with core.change("learn") as edit:
+        core.keep_encoder(edit.db, identity)
+        # The commonest spelling of a new label names its class, whatever the order of the rows.
+        numbers = ensure_classes(edit, sorted(uses, key=lambda label: (-uses[label], label)))
+        entries = [
+            (
+                Entry(items[row], digests[row], vector, ids[row], times[row]),
+                None if (key := keys[labels[row]]) is None else numbers[key],
+            )
+            for row, vector in zip(fresh, vectors, strict=True)
+        ]
+        added = examples.add(edit.db, edit.number, entries)
+        pool.remove_learned(edit.db, edit.number)
+
+        spellings = {folded(label): label for label in sorted(uses, key=uses.__getitem__)}
+        spellings |= {folded(label): label for label in edit.before.classes}
+        label_counts = Counter(known for known, _ in pairs)
+        conflicts = {digests[row]: texts[row] for row in usable if label_counts[digests[row]] > 1}
+        edit.counts = {
+            "examples": added,
+            "new_classes": len(numbers) - len(edit.before.labels),
+            "no_class": sum(number is None for _, number in entries),
+            "repeats": len(usable) - added,
+            "blank_items": texts.count(""),
+            "empty_labels": len(items) - len(usable) - texts.count(""),
+            "respelled": sum(n for label, n in uses.items() if spellings[folded(label)] != label),
+            "conflicts": len(conflicts),
+        }
+        edit.summary = _summary(edit.counts, len(numbers))
+    for text in list(conflicts.values())[:5]:
+        log.warning("Under more than one label: %r", text[:80])
+    return edit.result
+
+
+def _summary(counts: dict[str, int], classes: int) -> str:
+    remarks = [f"{counts[name]:,} {remark}" for name, remark in _REMARKS.items() if counts[name]]
+    return (
+        f"Learned {counted(counts['examples'], 'example')}; "
+        f"{counted(classes, 'class')}, {counts['new_classes']:,} of them new."
+        + (f" Rows: {', '.join(remarks)}." if remarks else "")
+    )

@@ -1,0 +1,103 @@
+"""Show why a model answers as it does, and how well."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from newkind import progress
+from newkind.encoders.encoded import Encoded
+from newkind.errors import InputError
+from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
+from newkind.loop.answering import answer
+from newkind.loop.core import Core
+from newkind.methods import NO_CLASS
+from newkind.results import Explanation
+from newkind.store import examples
+from newkind.values import EMPTY, Label, folded, tidy
+
+MOST_PARTS = 40
+CHARACTERS_TO_SPEND = 100_000  # each part costs one more reading of the text
+SIMILAR_EXAMPLES = 3
+
+
+def explain(core: Core, item: str) -> Explanation:
+    if not (text := tidy(item)):
+        raise InputError("a blank text is always unknown")
+    with core.database.read() as db:
+        snapshot = core.snapshot(db)
+        if snapshot.encoder is None or snapshot.classifier is None:
+            raise InputError("the model has no class yet, so every item is unknown")
+        lesson = core.lesson(db)
+    spans = _parts(text)
+    texts = [text, *(text[:start] + text[end:] for start, end in spans)]
+    encoded = Encoded(core.encoder(snapshot.encoder).encode(texts), texts)
+    scores = snapshot.scores(encoded)
+    best = scores[0].argmax()
+    losses = (scores[0, best] - scores[1:, best]).tolist()
+
+    cosines = lesson.items.vectors @ encoded.vectors[0]
+    order = np.argsort(-cosines)
+    own = lesson.columns[order] == best
+    rows = np.concatenate([order[own][:SIMILAR_EXAMPLES], order[~own][:SIMILAR_EXAMPLES]])
+    similar = dict(zip(lesson.numbers[rows].tolist(), cosines[rows].tolist(), strict=True))
+    with core.database.read() as db:
+        found = {example.number: example for example in examples.select(db, numbers=list(similar))}
+    return Explanation(
+        snapshot.judge(scores[:1])[0],
+        snapshot.threshold,
+        [(found[number], cosine) for number, cosine in similar.items() if number in found],
+        [(text[start:end], loss) for (start, end), loss in zip(spans, losses, strict=True)],
+    )
+
+
+def test(core: Core, items: Sequence[str], labels: Sequence[Label | None]) -> Evaluation:
+    snapshot = core.now()
+    rows = [row for row, label in enumerate(labels) if label != EMPTY]
+    if not rows:
+        raise InputError("nothing to evaluate: there is no row with a label")
+    core.check_language(items, snapshot)
+    known = {folded(label): label for label in snapshot.classes}
+    truths = {label: known.get(folded(label)) for label in set(labels) if label is not None}
+    predictions = answer(core, [items[row] for row in rows], snapshot).predictions
+    outcomes = [
+        Outcome(row + 1, items[row], None if (label := labels[row]) is None else truths[label], one)
+        for row, one in zip(rows, predictions, strict=True)
+    ]
+    return evaluate(outcomes, snapshot.threshold, estimated=False, skipped=len(items) - len(rows))
+
+
+def estimate(core: Core) -> Evaluation:
+    """Answer each example as if it had not been learned."""
+    with core.database.read() as db:
+        snapshot = core.snapshot(db)
+        if snapshot.classifier is None:
+            raise InputError("nothing to evaluate: the model has no class yet")
+        lesson = core.lesson(db)
+    with progress.task("Estimating"):
+        held_out = core.method.hold_out_all(lesson)
+    sizes, texts = lesson.sizes, lesson.items.texts or []
+    outcomes = [
+        Outcome(number, text, None if column == NO_CLASS else snapshot.classes[column], prediction)
+        for number, text, column, prediction in zip(
+            held_out.numbers.tolist(),
+            texts,
+            held_out.columns.tolist(),
+            snapshot.judge(held_out.scores),
+            strict=True,
+        )
+        if column == NO_CLASS or sizes[column] > 1  # a lone example has nothing to be known by
+    ]
+    if not outcomes:
+        raise InputError("nothing to estimate from: no class has two examples")
+    outcomes.sort(key=lambda outcome: outcome.row)
+    return evaluate(
+        outcomes, snapshot.threshold, estimated=True, skipped=len(texts) - len(outcomes)
+    )
+
+
+def _parts(text: str) -> list[tuple[int, int]]:
+    """Where the words are; in a long text, runs of words. Without spaces, pairs of characters."""
+    spans = [word.span() for word in re.finditer(r"[\u0e00-\u0eff\u3000-\u9fff]{1,2}|\S+", text)]
+    count = min(len(spans), MOST_PARTS, max(CHARACTERS_TO_SPEND // len(text), 2))
+    return [(int(run[0, 0]), int(run[-1, 1])) for run in np.array_split(spans, count)]

@@ -1,0 +1,265 @@
+"""The loop: learn, predict or say unknown, collect, discover, accept, and learn again."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from newkind import encoders, formats, values
+from newkind.errors import InputError
+from newkind.evaluation.metrics import Evaluation
+from newkind.loop import answering, editing, learning, review, understanding
+from newkind.loop.core import Core, log
+from newkind.loop.editing import Reference
+from newkind.loop.labels import find_class
+from newkind.loop.pool import Pool
+from newkind.results import Change, Example, Explanation, Prediction, Proposal
+from newkind.store import classes, examples, history
+from newkind.values import Id, Label
+
+PathLike = str | os.PathLike[str]
+
+
+class Model:
+    """A classifier for an open world, kept in one file or, without a path, in memory.
+
+    A change is in the file when its call returns, or the call raises and the file is as it was.
+    Threads may share a model, and processes may share its file.
+
+    Args:
+        path: The file to open, or to start.
+        encoder: A Hub name, a folder or a function. By default the first texts' language decides.
+        method: How classes are learned.
+        create: False makes a missing file an error.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | None = None,
+        *,
+        encoder: encoders.Choice | None = None,
+        method: str | None = None,
+        create: bool = True,
+    ) -> None:
+        self._core = Core(None if path is None else Path(path), encoder, method, create=create)
+        self.pool = Pool(self._core)
+        self.proposals = review.Proposals(self._core)
+
+    # The loop
+
+    def learn(
+        self,
+        items: Iterable[str],
+        labels: Iterable[Label | None],
+        *,
+        ids: Iterable[object] | None = None,
+        times: Iterable[Any] | None = None,
+    ) -> Change:
+        """Add examples, of old classes or new. A label of None means "none of the classes"."""
+        texts = values.as_items(items)
+        return learning.learn(
+            self._core,
+            texts,
+            values.as_labels(labels, len(texts)),
+            values.as_ids(ids, len(texts)),
+            values.as_times(times, len(texts)),
+        )
+
+    def predict(self, items: Iterable[str]) -> list[Prediction]:
+        """One prediction for each item, in order. Changes nothing."""
+        return answering.answer(self._core, values.as_items(items), self._core.now()).predictions
+
+    def collect(
+        self,
+        items: Iterable[str],
+        *,
+        ids: Iterable[object] | None = None,
+        times: Iterable[Any] | None = None,
+    ) -> list[Prediction]:
+        """Predict, and add the items to the pool. Never changes later answers."""
+        answers = self.answer(items, ids=ids, times=times)
+        self.pool.add(answers)
+        return answers.predictions
+
+    def answer(
+        self,
+        items: Iterable[str],
+        *,
+        ids: Iterable[object] | None = None,
+        times: Iterable[Any] | None = None,
+    ) -> answering.Answers:
+        """The half of `collect` that never waits for a writer. `pool.add` is the other half."""
+        texts = values.as_items(items)
+        details = zip(
+            values.as_ids(ids, len(texts)), values.as_times(times, len(texts)), strict=True
+        )
+        return answering.answer(self._core, texts, self._core.now(), list(details))
+
+    def discover(self, *, granularity: float = 1) -> list[Proposal]:
+        """Group the pool into proposals, largest first, in place of any earlier ones.
+
+        A granularity of 2 looks for twice as many groups, and 0.5 for half as many.
+        """
+        from newkind.loop.discovering import discover  # scikit-learn is slow to import
+
+        return discover(self._core, granularity)
+
+    def accept(
+        self,
+        proposal: int | Iterable[int],
+        name: Label | None = None,
+        *,
+        without: Iterable[int] = (),
+    ) -> Change:
+        """Learn one proposal or several, under `name` or else each under its suggested name.
+
+        An existing name adds to that class. Members numbered in `without` stay in the pool.
+        """
+        return review.accept(self._core, proposal, name, without)
+
+    def dismiss(self, proposal: int | Iterable[int]) -> Change:
+        """Learn the items as none of the classes, so that their like is not proposed again."""
+        return review.dismiss(self._core, proposal)
+
+    # What it holds
+
+    @property
+    def classes(self) -> list[Label]:
+        """The labels, sorted."""
+        return list(self._core.now().classes)
+
+    @property
+    def sizes(self) -> dict[Label, int]:
+        """The number of examples of each class."""
+        with self._core.database.read() as db:
+            sizes = classes.sizes(db)
+            return {label: sizes[number] for number, label in classes.labels(db).items()}
+
+    @property
+    def encoder(self) -> str | None:
+        """The encoder's name, or None until it has been chosen."""
+        identity = self._core.now().encoder
+        return identity.name if identity else None
+
+    @property
+    def threshold(self) -> float:
+        """The score below which an item is unknown."""
+        return self._core.now().threshold
+
+    @property
+    def reject_share(self) -> float | None:
+        return self._core.now().reject_share
+
+    def examples(
+        self,
+        label: Label | None = None,
+        *,
+        search: str = "",
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Example]:
+        """The examples of one class, or all, that contain `search`. Oldest first."""
+        with self._core.database.read() as db:
+            only = None if label is None else [find_class(classes.labels(db), label)]
+            return examples.select(db, classes=only, search=search, limit=limit, offset=offset)
+
+    def history(self) -> list[Change]:
+        """Every change, oldest first."""
+        with self._core.database.read() as db:
+            return history.changes(db)
+
+    # Changing one's mind
+
+    def rename(self, old: Label, new: Label) -> Change:
+        return editing.rename(self._core, old, new)
+
+    def merge(self, names: Iterable[Label], into: Label) -> Change:
+        """Join classes, as if they had never been learned apart. `into` may be a new name."""
+        return editing.merge(self._core, values.as_keys(names, "name"), into)
+
+    def relabel(self, examples: Iterable[Reference], label: Label | None) -> Change:
+        """Give examples, named by text or number, another label. None means no class."""
+        return editing.relabel(self._core, values.as_keys(examples, "example"), label)
+
+    def forget(
+        self,
+        name: Label | None = None,
+        *,
+        examples: Iterable[Reference] = (),
+        pooled: Iterable[Reference] = (),
+        ids: Iterable[Id] = (),
+        erase: bool = False,
+    ) -> Change:
+        """Forget a class, examples or pooled items (by text or number), or all that has these ids.
+
+        The model then answers as if it had never learned them. `erase` also wipes them, and all
+        that was forgotten before, from the file; no change up to this one can then be undone.
+        """
+        return editing.forget(
+            self._core,
+            name,
+            {
+                "examples": values.as_keys(examples, "example"),
+                "pool": values.as_keys(pooled, "item"),
+            },
+            values.as_keys(ids, "id"),
+            erase=erase,
+        )
+
+    def set_reject_share(self, share: float | None) -> Change:
+        """Move the threshold to reject this share of known items. None lets the model choose."""
+        return editing.set_reject_share(self._core, share)
+
+    def rebuild(self, encoder: encoders.Choice) -> Change:
+        """Learn everything again on another encoder. Earlier changes can then not be undone."""
+        return editing.rebuild(self._core, encoder)
+
+    def undo(self) -> Change:
+        """Take back the last change that has not been taken back."""
+        return editing.undo(self._core)
+
+    # Understanding
+
+    def explain(self, item: str) -> Explanation:
+        return understanding.explain(self._core, values.as_items([item])[0])
+
+    def evaluate(
+        self, items: Iterable[str] | None = None, labels: Iterable[Label | None] | None = None
+    ) -> Evaluation:
+        """Score the model on these items; labels that it lacks count as unknown.
+
+        With no items, estimate from its own examples, each answered as if it had not been learned.
+        """
+        if items is None and labels is None:
+            return understanding.estimate(self._core)
+        if items is None or labels is None:
+            raise InputError("give both items and labels, or neither")
+        texts = values.as_items(items)
+        return understanding.test(self._core, texts, values.as_labels(labels, len(texts)))
+
+    # The file
+
+    def export(self, target: PathLike, *, none: str | None = None) -> int:
+        """Write the examples in the format of the target's suffix. Returns how many."""
+        rows = self.examples()
+        items, labels = [row.item for row in rows], [row.label for row in rows]
+        for note in formats.write_examples(target, items, labels, none=none):
+            log.info("%s", note)
+        return len(rows)
+
+    def backup(self, target: PathLike) -> None:
+        """Copy the model to a new file, safely while others use it."""
+        self._core.database.back_up(Path(target))
+
+    def close(self) -> None:
+        self._core.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        path = self._core.database.path
+        return f"Model({str(path)!r})" if path else "Model()"

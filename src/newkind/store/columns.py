@@ -1,0 +1,48 @@
+"""How values go into columns and come out again."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from newkind.arrays import Floats
+from newkind.store.database import DamageError
+from newkind.values import Id
+
+# Binds a list of any length as one parameter, which `listed` makes.
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An item as the examples and the pool both keep it."""
+
+    item: str
+    digest: int
+    vector: bytes
+    id: Id | None
+    time: float
+
+
+def listed(values: Iterable[object]) -> str:
+    return json.dumps(list(values))
+
+
+def pack(vectors: Floats) -> list[bytes]:
+    """Half precision loses far less than the encoder's int8 already has."""
+    return [row.tobytes() for row in vectors.astype("<f2")]
+
+
+def unpack(blobs: Sequence[bytes]) -> Floats:
+    if not blobs:
+        return np.zeros((0, 0), np.float32)
+    try:
+        return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+    except (TypeError, ValueError) as error:
+        raise DamageError from error
+
+
+def moment(seconds: float) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)

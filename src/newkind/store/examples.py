@@ -1,0 +1,83 @@
+"""The examples of a model."""
+
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
+
+import numpy as np
+
+from newkind.arrays import Ints
+from newkind.encoders.encoded import Encoded
+from newkind.results import Example
+from newkind.store.columns import AMONG, Entry, listed, moment, unpack
+from newkind.values import Label, tidy
+
+_LABELLED = """examples LEFT JOIN classes ON class = classes.number AND classes.removed IS NULL
+    WHERE examples.removed IS NULL"""
+
+
+def add(db: Connection, change: int, rows: Iterable[tuple[Entry, int | None]]) -> int:
+    """Add each entry under its class's number. Returns how many were not there already."""
+    return db.executemany(
+        "INSERT OR IGNORE INTO examples (class, digest, added, id, time, vector, item) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            (number, entry.digest, change, entry.id, entry.time, entry.vector, entry.item)
+            for entry, number in rows
+        ),
+    ).rowcount
+
+
+def remove(db: Connection, change: int, numbers: Iterable[int]) -> list[Entry]:
+    rows = db.execute(
+        f"UPDATE examples SET removed = ? WHERE removed IS NULL AND number {AMONG} "
+        "RETURNING item, digest, vector, id, time",
+        [change, listed(numbers)],
+    )
+    return [Entry(*row) for row in rows]
+
+
+def labels_of(db: Connection, digests: Iterable[int]) -> list[tuple[int, Label | None]]:
+    """A (digest, label) pair for each example that has one of these digests."""
+    query = f"SELECT digest, label FROM {_LABELLED} AND digest {AMONG}"
+    return db.execute(query, [listed(digests)]).fetchall()
+
+
+def select(
+    db: Connection,
+    *,
+    classes: Sequence[int] | None = None,
+    numbers: Sequence[int] | None = None,
+    search: str = "",
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Example]:
+    """Oldest first."""
+    query = f"SELECT examples.number, item, label, id, time FROM {_LABELLED}"
+    values: list[object] = []
+    for column, wanted in (("class", classes), ("examples.number", numbers)):
+        if wanted is not None:
+            query += f" AND {column} {AMONG}"
+            values.append(listed(wanted))
+    if search:
+        query += " AND instr(casefold(item), ?)"
+        values.append(search.casefold())
+    values += [-1 if limit is None else limit, offset]
+    rows = db.execute(f"{query} ORDER BY 1 LIMIT ? OFFSET ?", values)
+    return [
+        Example(number, item, label, id, moment(time)) for number, item, label, id, time in rows
+    ]
+
+
+def encoded(db: Connection, columns: dict[int, int]) -> tuple[Encoded, Ints, Ints]:
+    """All examples with their numbers and columns (-1 for no class), given each class's column.
+
+    They come in the order of their digests, which shuffles them and does not depend on the
+    order in which they were learned.
+    """
+    rows = db.execute(
+        "SELECT digest, class, number, vector, item FROM examples NOT INDEXED WHERE removed IS NULL"
+    )
+    ordered = sorted((digest, columns.get(number, -1), *rest) for digest, number, *rest in rows)
+    _, places, numbers, vectors, items = zip(*ordered, strict=True) if ordered else [()] * 5
+    texts = [tidy(item) for item in items]
+    return Encoded(unpack(vectors), texts), np.array(numbers, np.int64), np.array(places, np.int64)

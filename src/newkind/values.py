@@ -1,0 +1,161 @@
+"""Check and tidy what callers pass: items, labels, ids and times."""
+
+import hashlib
+import math
+import numbers
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Set
+from datetime import UTC, date, datetime
+from typing import Any, TypeVar
+
+from newkind.errors import InputError
+
+Label = str | int
+Id = str | int
+"""The caller's own name for an item, such as a ticket number."""
+
+LONGEST_TEXT = 1 << 20
+LONGEST_LABEL = 500
+EMPTY = ""
+
+Value = TypeVar("Value")
+
+
+def as_items(items: Iterable[Any]) -> list[str]:
+    """A missing value is a blank text."""
+    return _each(items, "item", _item)
+
+
+def as_labels(labels: Iterable[Any], count: int) -> list[Label | None]:
+    """None is "no class"; a missing value is EMPTY."""
+    return _each(labels, "label", lambda label: None if label is None else as_label(label), count)
+
+
+def as_ids(ids: Iterable[Any] | None, count: int) -> list[Id | None]:
+    return [None] * count if ids is None else _each(ids, "id", _id, count)
+
+
+def as_times(times: Iterable[Any] | None, count: int) -> list[float]:
+    """Seconds since 1970. A missing time is now, and one without a zone is UTC."""
+    now = datetime.now(UTC).timestamp()
+    if times is None:
+        return [now] * count
+    return _each(times, "time", lambda time: now if _missing(time) else _time(time), count)
+
+
+def as_keys(keys: Iterable[Any], noun: str) -> list[str | int]:
+    """Texts or integers that point at something in the model."""
+    return _each(keys, noun, lambda key: _item(key) if isinstance(key, str) else _integer(key))
+
+
+def as_label(label: Any) -> Label:
+    if _missing(label):
+        return EMPTY
+    if isinstance(label, str):
+        return tidy(_text(label, LONGEST_LABEL))
+    return _integer(label)
+
+
+def tidy(text: str) -> str:
+    """The text without the differences that nobody sees: accents' encoding and spacing."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def digest(text: str) -> int:
+    """Equal for texts that are the same once tidied."""
+    hashed = hashlib.blake2b(tidy(text).encode(), digest_size=8).digest()
+    return int.from_bytes(hashed, signed=True)
+
+
+def folded(label: Label) -> str:
+    """Equal for labels that name the same class."""
+    return tidy(str(label)).casefold()
+
+
+def spoken(label: str) -> str:
+    """A label as words: "LostCard" and "lost_card" give "lost card"."""
+    return tidy(re.sub(r"(?<=[a-z])(?=[A-Z])|[_./-]", " ", label)).lower() or label
+
+
+def _each(
+    values: Iterable[Any], noun: str, convert: Callable[[Any], Value], count: int | None = None
+) -> list[Value]:
+    if (
+        isinstance(values, str | bytes | Mapping | Set)
+        or not isinstance(values, Iterable)
+        or len(getattr(values, "shape", (0,))) != 1
+    ):
+        raise InputError(f"{noun}s must be a list or one column, not {_kind(values)}")
+    converted: list[Value] = []
+    try:
+        for value in values:
+            converted.append(convert(value))
+    except InputError as error:
+        raise InputError(f"{noun} {len(converted) + 1}: {error}") from None
+    if count is not None and len(converted) != count:
+        raise InputError(f"got {count} items but {len(converted)} {noun}s; give one for each item")
+    return converted
+
+
+def _kind(value: Any) -> str:
+    shape = getattr(value, "shape", None)
+    return f"a {type(value).__name__}" + (f" of shape {shape}" if shape else "")
+
+
+def _missing(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    if isinstance(value, numbers.Real):
+        return not isinstance(value, int) and math.isnan(value)
+    return value is None or str(value) in ("<NA>", "NaT")
+
+
+def _item(item: Any) -> str:
+    if isinstance(item, str):
+        return _text(item, LONGEST_TEXT)
+    if _missing(item):
+        return EMPTY
+    raise InputError(f"{_kind(item)} is not a text")
+
+
+def _text(text: str, longest: int) -> str:
+    if len(text) > longest:
+        raise InputError(f"{len(text):,} characters are more than the limit of {longest:,}")
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(f"character {error.start + 1} is not valid Unicode") from None
+    return str(text)
+
+
+def _integer(value: Any) -> int:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not abs(value) < 2**63 or value % 1:
+        raise InputError(f"{str(value)[:40]} is neither a string nor a 64-bit integer")
+    return int(value)
+
+
+def _id(value: Any) -> Id | None:
+    """What is not an integer, such as a UUID, is kept as its text."""
+    if _missing(value):
+        return None
+    try:
+        return _integer(value)
+    except InputError:
+        return _text(str(value), LONGEST_LABEL)
+
+
+def _time(value: Any) -> float:
+    try:
+        if isinstance(value, numbers.Real):
+            moment = datetime.fromtimestamp(float(value), UTC)
+        elif isinstance(value, datetime):
+            moment = value
+        else:
+            text = value.isoformat() if isinstance(value, date) else str(value).strip()
+            moment = datetime.fromisoformat(text)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"{str(value)[:40]} is not a time such as 2027-01-31T09:30") from None
