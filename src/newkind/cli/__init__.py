@@ -1,0 +1,59 @@
+"""The command line. Commands import the library late, so that `--help` answers at once."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import typer
+
+from newkind.cli import demo, editing, learning, pool, predicting, reviewing, understanding
+from newkind.cli.output import messages, say
+from newkind.errors import NewkindError
+
+app = typer.Typer(
+    help='Classify texts, say "unknown", find the new classes among the unknowns, and learn them.',
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_SECTIONS: dict[str, list[Callable[..., None]]] = {
+    "The loop": [
+        demo.demo,
+        learning.learn,
+        predicting.predict,
+        reviewing.discover,
+        reviewing.proposals,
+        reviewing.accept,
+        reviewing.dismiss,
+    ],
+    "Understanding": [
+        understanding.classes,
+        understanding.evaluate,
+        understanding.explain,
+        understanding.history,
+    ],
+    "Changing your mind": [
+        editing.rename,
+        editing.merge,
+        editing.relabel,
+        editing.forget,
+        editing.threshold,
+        editing.undo,
+    ],
+    "Upkeep": [pool.pool, learning.export, learning.backup, learning.rebuild, learning.prepare],
+}
+for _section, _commands in _SECTIONS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_section)(_command)
+
+
+def main() -> None:
+    # Its warnings are about tokens and rate limits; a failed download has a message of our own.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        with messages():
+            app(prog_name="newkind")
+    except NewkindError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

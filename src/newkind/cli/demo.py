@@ -1,0 +1,118 @@
+"""The whole loop on a bundled sample of support messages."""
+
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from newkind.cli import options as o
+from newkind.cli.learning import started
+from newkind.cli.output import write, write_json, write_rows
+from newkind.cli.reviewing import write_proposals
+from newkind.errors import InputError
+
+if TYPE_CHECKING:
+    from newkind import Model
+    from newkind.values import Label
+
+SAMPLE = Path(__file__).with_name("sample.csv")
+
+Rows = dict[str, str]
+"""Each text's true label."""
+
+
+def demo(
+    path: Annotated[
+        Path | None, Argument(metavar="[MODEL]", help="A new file. Default: demo.nk.")
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Run the whole loop on a bundled sample, and leave a model to play with."""
+    if path and path.exists():
+        raise InputError(f"{path} exists already; name a new file")
+    path = path or _free_name()
+    examples, traffic, test = sample()
+    tell = (lambda line="": None) if as_json else write
+
+    with started(path, None) as model:
+        model.learn(list(examples), list(examples.values()))
+        old: dict[Label | None, str] = {label: str(label) for label in model.classes}
+        tell(
+            f"1. Learned {len(examples)} messages in {len(old)} classes: {', '.join(old.values())}."
+        )
+        before = _measure(model, test, old, old)
+
+        answers = zip(traffic, model.collect(list(traffic)), strict=True)
+        rejected = {text for text, answer in answers if answer.label is None}
+        unseen = {text for text, label in traffic.items() if label not in old}
+        tell()
+        tell(
+            f"2. Collected {len(traffic)} more, unlabelled. {len(unseen)} are about something else;"
+            f" it said unknown to {len(rejected & unseen)} of those and to"
+            f" {len(rejected - unseen)} of the rest."
+        )
+
+        found = model.discover()
+        tell()
+        tell("3. Discovered, without being told how many classes there are:")
+        tell()
+        if not as_json:
+            write_proposals(found)
+
+        start = time.perf_counter()
+        if found:
+            model.accept([proposal.id for proposal in found])
+        tell()
+        tell(f"4. Accepted every proposal as suggested, in {time.perf_counter() - start:.2f} s.")
+        # The true labels serve only to score: a new class stands for what most of its items are.
+        meanings = {
+            p.name: Counter(traffic[item] for item in p.items).most_common()[0][0] for p in found
+        }
+        after = _measure(model, test, old, meanings | old)
+
+    if as_json:
+        proposals = [proposal.as_json() for proposal in found]
+        write_json({"model": str(path), "proposals": proposals, "before": before, "after": after})
+        return
+    write()
+    write_rows(
+        [f"On {len(test)} messages that it never saw", ">before", ">after"],
+        [[name, f"{before[name]:.0%}", f"{after[name]:.0%}"] for name in before],
+    )
+    write()
+    write(f"The model is in {path}. Try:")
+    write(f'  newkind predict {path} "my parcel never came" "do you sell gift cards?"')
+    write(f'  newkind explain {path} "I want my money back"')
+    write(f"  newkind undo {path}, then newkind proposals {path}")
+
+
+def sample() -> tuple[Rows, Rows, Rows]:
+    """The examples, the traffic and the test messages."""
+    import csv
+
+    parts: dict[str, Rows] = defaultdict(dict)
+    with SAMPLE.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            parts[row["part"]][row["text"]] = row["label"]
+    return parts["learn"], parts["traffic"], parts["test"]
+
+
+def _measure(
+    model: "Model", test: Rows, old: "dict[Label | None, str]", meanings: "dict[Label | None, str]"
+) -> dict[str, float]:
+    marks = defaultdict(list)
+    for truth, answer in zip(test.values(), model.predict(list(test)), strict=True):
+        kind = "old" if truth in old else "new"
+        marks[f"{kind} classes: answered rightly"].append(meanings.get(answer.label) == truth)
+        marks[f"{kind} classes: unknown"].append(answer.label is None)
+    return {name: sum(some) / len(some) for name, some in marks.items()}
+
+
+def _free_name() -> Path:
+    path, copy = Path("demo.nk"), 1
+    while path.exists():
+        copy += 1
+        path = Path(f"demo-{copy}.nk")
+    return path

@@ -1,0 +1,86 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from newkind.cli.output import say_all
+from newkind.errors import InputError
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from newkind import Model
+    from newkind.values import Label
+
+ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Encoder = Annotated[
+    str | None, Option(help="A Hugging Face Hub name or a folder. Default: by the texts' language.")
+]
+
+_FILES = "Reading files"
+Text = Annotated[str | None, Option("--text", help="The texts' column.", rich_help_panel=_FILES)]
+LabelColumn = Annotated[
+    str | None, Option("--label", help="The labels' column.", rich_help_panel=_FILES)
+]
+IdColumn = Annotated[
+    str | None, Option("--id", help="A column of your own ids, to keep.", rich_help_panel=_FILES)
+]
+TimeColumn = Annotated[
+    str | None, Option("--time", help="A column of ISO times, to keep.", rich_help_panel=_FILES)
+]
+Sheet = Annotated[
+    str | None, Option(help="A workbook's sheet. Default: the first.", rich_help_panel=_FILES)
+]
+NoneLabel = Annotated[
+    str | None,
+    Option("--none", help='The label that means "no class", such as oos.', rich_help_panel=_FILES),
+]
+
+
+def open_model(path: Path) -> "Model":
+    from newkind import Model
+
+    return Model(path, create=False)
+
+
+def read_examples(
+    files: "Sequence[str]", **options: str | None
+) -> "tuple[list[str], list[Label | None]]":
+    from newkind import formats
+
+    items: list[str] = []
+    labels: list[Label | None] = []
+    for file in files:
+        examples = formats.read(file, **options)
+        say_all(examples.notes)
+        items += examples.items
+        labels += examples.labels
+    return items, labels
+
+
+def typed(labels: "Sequence[Label | None]", model: "Model") -> "list[Label | None]":
+    """Labels in the model's own type. A CSV file or an argument cannot tell 7 from "7"."""
+    kinds = {type(label) for label in model.classes or labels if label not in (None, "")}
+    if kinds != {int}:
+        return [label if label is None else str(label) for label in labels]
+    return [_integer(label) if isinstance(label, str) else label for label in labels]
+
+
+def typed_name(name: str, model: "Model") -> "Label":
+    [label] = typed([name], model)
+    return name if label is None else label
+
+
+def _integer(label: str) -> "Label":
+    try:
+        return int(label) if str(int(label)) == label.strip() else label
+    except ValueError:
+        return label
+
+
+def refuse_overwriting(model: Path, target: str | Path) -> None:
+    if model.exists() and Path(target).exists() and model.samefile(target):
+        raise InputError(f"{target} is the model itself; name another file")

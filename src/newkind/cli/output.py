@@ -1,0 +1,114 @@
+"""Results go to standard output; messages and progress go to standard error."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from newkind import progress
+
+if TYPE_CHECKING:
+    from newkind.results import Change
+
+UNKNOWN = "(unknown)"
+MOST_ROWS_DRAWN = 1000  # drawing is slow; a longer table is written with tabs
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def plain(value: object) -> str:
+    """One line of text that a terminal shows and does not obey."""
+    return _CONTROLS.sub(" ", str(value))
+
+
+def say(message: object) -> None:
+    sys.stderr.write(plain(message) + "\n")
+
+
+def write(line: object = "") -> None:
+    sys.stdout.write(plain(line) + "\n")
+
+
+def write_json(value: Any) -> None:
+    sys.stdout.write(json.dumps(value, default=lambda moment: moment.isoformat()) + "\n")
+
+
+def write_change(change: "Change", as_json: bool) -> None:
+    if as_json:
+        write_json(asdict(change))
+    else:
+        write(change)
+
+
+def shown(label: object) -> str:
+    return UNKNOWN if label is None else str(label)
+
+
+def shorten(text: str, length: int = 100) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def write_rows(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """A table. A header that starts with ">" is aligned right, and one with "~" may wrap."""
+    names = [header.lstrip(">~") for header in headers]
+    if len(rows) > MOST_ROWS_DRAWN:
+        sys.stdout.writelines("\t".join(map(plain, row)) + "\n" for row in [names, *rows])
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header, name in zip(headers, names, strict=True):
+        table.add_column(
+            name,
+            justify="right" if header[0] == ">" else "left",
+            no_wrap=header[0] != "~",
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def say_all(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(note)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """Show the library's messages and, on a terminal, its progress."""
+    log = logging.getLogger("newkind")
+    log.setLevel(logging.INFO)
+    log.addHandler(handler := _Handler())
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a console's code page may lack a text's characters
+            stream.reconfigure(errors="backslashreplace")
+    token = progress.reporter.set(_bar) if sys.stderr.isatty() else None
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        if token:
+            progress.reporter.reset(token)
+
+
+@contextmanager
+def _bar(title: str, total: int | None) -> Iterator[progress.Advance]:
+    from tqdm import tqdm
+
+    # Work of unknown length may never report, so its title shows at once.
+    style = {"bar_format": "{desc}…"} if total is None else {"delay": 0.5, "unit": ""}
+    with tqdm(desc=title, total=total, leave=False, **style) as bar:
+        yield bar.update

@@ -1,0 +1,125 @@
+"""Commands that find proposals and decide them."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from newkind.cli import options as o
+from newkind.cli.learning import started
+from newkind.cli.output import say, shorten, write_change, write_json, write_rows
+from newkind.cli.predicting import stream
+from newkind.errors import InputError
+
+if TYPE_CHECKING:
+    from newkind import Model
+    from newkind.results import Proposal
+
+Ids = Annotated[list[int], Argument(metavar="ID...", help="Proposals, as discover lists them.")]
+
+
+def discover(
+    path: o.ModelPath,
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE]...", help="Texts to collect first.")
+    ] = None,
+    granularity: Annotated[
+        float, Option(help="2 looks for twice as many groups, 0.5 for half as many.")
+    ] = 1,
+    text: o.Text = None,
+    id_column: o.IdColumn = None,
+    time_column: o.TimeColumn = None,
+    sheet: o.Sheet = None,
+    encoder: o.Encoder = None,
+    as_json: o.Json = False,
+) -> None:
+    """Group the pooled texts into named proposals. With files, this can also start a model."""
+    from newkind import formats
+
+    if not files:
+        o.open_model(path).close()
+    for file in files or []:  # find a mistake in the last file before collecting the first
+        if file != "-":
+            with formats.open_table(file, text=text, sheet=sheet) as table:
+                for column in filter(None, (id_column, time_column)):
+                    table.column(column)
+    with started(path, encoder) as model:
+        for file in files or []:
+            with formats.open_table(file, text=text, sheet=sheet) as table:
+                deque(stream(model, table, True, id_column, time_column), maxlen=0)
+        _list(model, model.discover(granularity=granularity), as_json)
+    if not as_json and len(model.proposals):
+        say(f"Next: newkind proposals {path} ID, to read one; then accept or dismiss it.")
+
+
+def proposals(
+    path: o.ModelPath,
+    proposal: Annotated[int | None, Argument(metavar="[ID]", help="Show its items.")] = None,
+    as_json: o.Json = False,
+) -> None:
+    """List the undecided proposals, or the items of one."""
+    model = o.open_model(path)
+    if proposal is None:
+        _list(model, list(model.proposals), as_json)
+    elif as_json:
+        write_json(model.proposals.get(proposal).as_json())
+    else:
+        members = model.proposals.get(proposal).members
+        rows = [
+            [one.number, "" if one.id is None else one.id, shorten(one.item, 300)]
+            for one in members
+        ]
+        write_rows([">number", "id", "~text, most typical first"], rows)
+
+
+def accept(
+    path: o.ModelPath,
+    ids: Annotated[
+        list[int] | None, Argument(metavar="ID...", help="Proposals, as discover lists them.")
+    ] = None,
+    name: Annotated[
+        str | None, Option(help="One class for them all, new or old. Default: each one's name.")
+    ] = None,
+    without: Annotated[
+        list[int] | None, Option(metavar="NUMBER", help="An item to leave out. Repeatable.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Accept every proposal.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Learn proposals as classes."""
+    if everything == bool(ids):
+        raise InputError("give either proposal ids or --all")
+    model = o.open_model(path)
+    chosen = ids or [proposal.id for proposal in model.proposals.summaries(members=0)]
+    if not chosen:
+        raise InputError("there is no undecided proposal; run discover first")
+    label = None if name is None else o.typed_name(name, model)
+    write_change(model.accept(chosen, label, without=without or ()), as_json)
+
+
+def dismiss(path: o.ModelPath, ids: Ids, as_json: o.Json = False) -> None:
+    """Learn proposals as noise, so that their like is not proposed again."""
+    write_change(o.open_model(path).dismiss(ids), as_json)
+
+
+def write_proposals(found: Sequence["Proposal"]) -> None:
+    write_rows(
+        [">id", "name", ">size", "class", "~keywords", "~most typical"],
+        [
+            [
+                *(one.id, one.name, one.size, "new" if one.new else "known"),
+                *(", ".join(one.keywords[:4]), shorten(one.items[0], 70)),
+            ]
+            for one in found
+        ],
+    )
+
+
+def _list(model: "Model", found: Sequence["Proposal"], as_json: bool) -> None:
+    if as_json:
+        write_json([proposal.as_json() for proposal in found])
+    elif found:
+        write_proposals(found)
+    else:
+        say(f"No proposals, with {model.pool.count(unknown=True):,} unknown items in the pool.")
