@@ -8,10 +8,11 @@ from typing import Any, Self
 from newkind import encoders, formats, values
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
-from newkind.loop import answering, editing, learning, review, understanding
+from newkind.loop import answering, editing, learning, mapping, review, understanding
 from newkind.loop.core import Core, log
 from newkind.loop.editing import Reference
 from newkind.loop.labels import find_class
+from newkind.loop.latest import Latest
 from newkind.loop.pool import Pool
 from newkind.results import Change, Example, Explanation, Prediction, Proposal
 from newkind.store import classes, examples, history
@@ -42,6 +43,7 @@ class Model:
         create: bool = True,
     ) -> None:
         self._core = Core(None if path is None else Path(path), encoder, method, create=create)
+        self._latest = Latest(self._core)
         self.pool = Pool(self._core)
         self.proposals = review.Proposals(self._core)
 
@@ -67,7 +69,7 @@ class Model:
 
     def predict(self, items: Iterable[str]) -> list[Prediction]:
         """One prediction for each item, in order. Changes nothing."""
-        return answering.answer(self._core, values.as_items(items), self._core.now()).predictions
+        return answering.answer(self._core, values.as_items(items), self._latest()).predictions
 
     def collect(
         self,
@@ -93,7 +95,7 @@ class Model:
         details = zip(
             values.as_ids(ids, len(texts)), values.as_times(times, len(texts)), strict=True
         )
-        return answering.answer(self._core, texts, self._core.now(), list(details))
+        return answering.answer(self._core, texts, self._latest(), list(details))
 
     def discover(self, *, granularity: float = 1) -> list[Proposal]:
         """Group the pool into proposals, largest first, in place of any earlier ones.
@@ -126,7 +128,7 @@ class Model:
     @property
     def classes(self) -> list[Label]:
         """The labels, sorted."""
-        return list(self._core.now().classes)
+        return list(self._latest().classes)
 
     @property
     def sizes(self) -> dict[Label, int]:
@@ -140,6 +142,11 @@ class Model:
         """The encoder's name, or None until it has been chosen."""
         identity = self._core.now().encoder
         return identity.name if identity else None
+
+    @property
+    def revision(self) -> str | None:
+        """Differs after every change and undo, so it can key a cache."""
+        return self._latest().revision
 
     @property
     def threshold(self) -> float:
@@ -236,6 +243,10 @@ class Model:
             raise InputError("give both items and labels, or neither")
         texts = values.as_items(items)
         return understanding.test(self._core, texts, values.as_labels(labels, len(texts)))
+
+    def map(self) -> list[mapping.Island]:
+        """The classes, the proposals and the latest other unknowns, placed on a plane."""
+        return mapping.draw(self._core)
 
     # The file
 

@@ -1,0 +1,127 @@
+"""Lay the classes and the pool out on a plane, with like beside like."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Literal
+
+import numpy as np
+
+from newkind.arrays import Floats, unit
+from newkind.loop.core import Core
+from newkind.store import pool, proposals
+from newkind.store.columns import unpack
+from newkind.values import Label
+
+MOST_POINTS = 6000
+MOST_POINTS_AN_ISLAND = 40
+MOST_STRAYS = 800
+LONGEST_CAPTION = 140
+
+Kind = Literal["class", "proposal", "unknown"]
+Point = tuple[float, float, str]
+
+
+@dataclass(frozen=True)
+class Island:
+    """A class, a proposal, or like unknowns that are in no proposal. Places run from 0 to 1."""
+
+    kind: Kind
+    name: Label | None
+    proposal: int | None
+    size: int
+    x: float
+    y: float
+    points: list[Point]
+    """A sample of its items: x, y and the start of the text."""
+
+
+@dataclass(frozen=True)
+class _Group:
+    kind: Kind
+    name: Label | None
+    proposal: int | None
+    size: int
+    vectors: Floats
+    texts: Sequence[str]
+
+
+def draw(core: Core) -> list[Island]:
+    """Only the groups' centres go through t-SNE, so the cost does not grow with the pool."""
+    with core.database.read() as db:
+        groups = [*_classes(core, db), *_proposals(db)]
+        strays = _strays(db)
+    groups += _gather(*strays)
+    if not groups:
+        return []
+    places = _places(unit(np.stack([group.vectors.mean(axis=0) for group in groups])))
+    shown = max(MOST_POINTS // len(groups), 3)
+    reach = 0.2 / np.sqrt(len(groups) + 4)
+    islands = []
+    for group, place in zip(groups, places, strict=True):
+        spots = (place + reach * _spread(group.vectors)[:shown]).round(4).tolist()
+        points = [
+            (x, y, text[:LONGEST_CAPTION]) for (x, y), text in zip(spots, group.texts, strict=False)
+        ]
+        x, y = place.round(4).tolist()
+        islands.append(Island(group.kind, group.name, group.proposal, group.size, x, y, points))
+    return islands
+
+
+def _classes(core: Core, db: Connection) -> Iterator[_Group]:
+    if labels := core.snapshot(db).classes:
+        lesson = core.lesson(db)
+        for column, label in enumerate(labels):
+            rows = np.flatnonzero(lesson.columns == column)
+            some = lesson.items[rows[:MOST_POINTS_AN_ISLAND]]
+            yield _Group("class", label, None, len(rows), some.vectors, some.texts or [])
+
+
+def _proposals(db: Connection) -> Iterator[_Group]:
+    for one in proposals.select(db, members=MOST_POINTS_AN_ISLAND):
+        vectors, texts = _pooled(db, [member.number for member in one.members])
+        if texts:
+            yield _Group("proposal", one.name, one.id, one.size, vectors, texts)
+
+
+def _strays(db: Connection) -> tuple[Floats, list[str]]:
+    """The latest unknowns that are in no proposal."""
+    older = max(pool.count(db, unknown=True) - MOST_STRAYS, 0)
+    latest = pool.select(db, unknown=True, limit=None, offset=older)
+    return _pooled(db, [one.number for one in latest if one.proposal is None])
+
+
+def _pooled(db: Connection, numbers: Sequence[int]) -> tuple[Floats, list[str]]:
+    entries = pool.entries(db, numbers).values()
+    return unpack([entry.vector for entry in entries]), [entry.item for entry in entries]
+
+
+def _gather(vectors: Floats, texts: list[str]) -> Iterator[_Group]:
+    from scipy.cluster.hierarchy import fcluster, ward
+
+    count = len(texts) // 12
+    parts = fcluster(ward(vectors), count, "maxclust") if count > 1 else np.zeros(len(texts))
+    for part in np.unique(parts):
+        rows = np.flatnonzero(parts == part)
+        yield _Group("unknown", None, None, len(rows), vectors[rows], [texts[n] for n in rows])
+
+
+def _places(centres: Floats) -> Floats:
+    from sklearn.manifold import TSNE
+
+    places = _spread(centres)
+    if len(centres) > 4 and places.any(axis=0).all():
+        perplexity = min(len(centres) / 4, 15)
+        places = TSNE(
+            perplexity=perplexity, init=places * 1e-4, max_iter=400, angle=0.8, random_state=0
+        ).fit_transform(centres)
+    middle = (places.max(axis=0) + places.min(axis=0)) / 2
+    return 0.5 + 0.8 * (places - middle).astype(float) / np.maximum(np.ptp(places, axis=0), 1e-6)
+
+
+def _spread(vectors: Floats) -> Floats:
+    """The first two principal components, at a usual distance of about a half from the centre."""
+    left, values, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    flat = np.zeros((len(vectors), 2), np.float32)
+    flat[:, : len(values)] = (left * (values > 1e-4))[:, :2] * np.sqrt(len(vectors)) * 0.4
+    return flat
