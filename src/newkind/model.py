@@ -8,7 +8,7 @@ from typing import Any, Self
 from newkind import encoders, formats, values
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
-from newkind.loop import answering, editing, learning, mapping, review, understanding
+from newkind.loop import answering, editing, learning, mapping, proposing, review, understanding
 from newkind.loop.core import Core, log
 from newkind.loop.editing import Reference
 from newkind.loop.labels import find_class
@@ -105,6 +105,17 @@ class Model:
         from newkind.loop.discovering import discover  # scikit-learn is slow to import
 
         return discover(self._core, granularity)
+
+    def propose(
+        self,
+        pooled: Iterable[int],
+        name: Label,
+        *,
+        keywords: Iterable[str] = (),
+        nearest: Label | None = None,
+    ) -> Proposal:
+        """Make a proposal of the pooled items with these numbers. They leave any other."""
+        return proposing.propose(self._core, pooled, name, keywords, nearest)
 
     def accept(
         self,
