@@ -25,7 +25,7 @@ def discover(
         list[str] | None, Argument(metavar="[FILE]...", help="Texts to collect first.")
     ] = None,
     granularity: Annotated[
-        float, Option(help="2 looks for twice as many groups, 0.5 for half as many.")
+        float, Option(min=0.1, max=10, help="2 looks for twice as many groups, 0.5 for half.")
     ] = 1,
     text: o.Text = None,
     id_column: o.IdColumn = None,

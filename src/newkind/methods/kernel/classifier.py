@@ -17,7 +17,9 @@ ALWAYS_REFIT = 2000  # up to this many examples, a full fit is quick
 PANEL = 2000  # examples held out to calibrate and to estimate accuracy
 MOST_RECENT = 1000  # examples that a correction may hold
 ANCHORS = 1024  # old examples whose scores a correction must leave alone
-MOST_MATES = 3
+NEAR_COPY = 0.95  # cosine
+CLOSE_MATES = 3  # left out with an example, besides its near-copies
+MOST_MATES = 15
 
 
 @dataclass(frozen=True)
@@ -107,17 +109,19 @@ def _problem(lesson: Lesson) -> tuple[Encoded, csr_array]:
 
 
 def _with_closest_mates(lesson: Lesson, rows: Ints) -> Ints:
-    """Each row, then the nearest quarter of its class up to MOST_MATES, padded with -1."""
+    """Each row, then its near-copies and its next few class-mates, padded with -1."""
     groups = np.full((len(rows), 1 + MOST_MATES), -1)
     groups[:, 0] = rows
     for column in np.unique(lesson.columns[rows]):
         members = np.flatnonzero(lesson.columns == column)[: 2 * PANEL]
         places = np.flatnonzero(lesson.columns[rows] == column)
-        count = min((len(members) + 1) // 4, MOST_MATES)
-        distances = -lesson.items.vectors[rows[places]] @ lesson.items.vectors[members].T
-        distances[rows[places, None] == members] = np.inf
-        groups[places, 1 : 1 + count] = members[np.argpartition(distances, count)[:, :count]]
-    return groups
+        cosines = lesson.items.vectors[rows[places]] @ lesson.items.vectors[members].T
+        cosines[rows[places, None] == members] = -np.inf
+        counts = (cosines > NEAR_COPY).sum(axis=1) + min((len(members) + 1) // 4, CLOSE_MATES)
+        nearest = members[np.argsort(-cosines)[:, : min(MOST_MATES, len(members) // 2)]]
+        width = nearest.shape[1]
+        groups[places, 1 : 1 + width] = np.where(np.arange(width) < counts[:, None], nearest, -1)
+    return groups[:, (groups >= 0).any(axis=0)]
 
 
 def _extends(lesson: Lesson, base: Base) -> bool:

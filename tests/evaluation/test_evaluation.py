@@ -1,0 +1,67 @@
+import json
+import re
+
+import pytest
+
+from newkind import InputError, Model
+from newkind.evaluation.metrics import Outcome, evaluate
+from newkind.results import Prediction
+
+
+def test_figures_on_rows_that_can_be_checked_by_hand():
+    rows = [("a", "a", 0.9), ("a", "b", 0.8), ("b", "b", 0.7), ("b", None, 0.2), (None, None, 0.3)]
+    outcomes = [
+        Outcome(row, "", truth, Prediction(label, label or "b", 0.75, score))
+        for row, (truth, label, score) in enumerate(rows)
+    ]
+    result = evaluate(outcomes, 0.5, estimated=False, skipped=0)
+    assert (result.accuracy, result.best_accuracy, result.known_rejected) == (0.6, 0.75, 0.25)
+    assert [one.f1 for one in result.classes] == pytest.approx([2 / 3, 1 / 2, 2 / 3])
+    assert (result.known_f1, result.unknown_f1) == pytest.approx((7 / 12, 2 / 3))
+    assert (result.auroc, result.mcc) == pytest.approx((0.75, 3 / 24**0.5))
+    assert result.calibration_error == pytest.approx(0)
+    assert [one.row for one in result.wrong] == [1, 3]
+
+
+def test_labels_that_the_model_lacks_count_as_unknown(model, sample):
+    result = model.evaluate(sample.test, [sample.truth[item].upper() for item in sample.test])
+    assert (result.classes[-1].label, result.classes[-1].rows) == (None, 24)
+    assert result.auroc > 0.95
+    assert json.loads(json.dumps(result.as_json(), allow_nan=False))["rows"] == 72
+
+
+def test_an_estimate_points_at_a_mislabelled_example(model):
+    model.learn(["I forgot my password and cannot log in"], ["refund"])
+    result = model.evaluate()
+    assert result.mislabelled[0].item == "I forgot my password and cannot log in"
+    assert len(result.mislabelled) <= 2
+    assert 0.9 < result.best_accuracy < 1
+    assert result.auroc is None
+
+
+def test_the_report_stands_alone_and_shows_texts_as_text(model):
+    html = model.evaluate(["<script>alert(1)</script>", "refund me"], ["refund", "<b>"]).html()
+    assert "&lt;script&gt;alert(1)" in html
+    assert html.count("<svg") == 2
+    assert not re.search(r"<script|<link|src=|https?:", html)
+
+
+def test_nothing_to_evaluate_is_an_error(model):
+    with pytest.raises(InputError, match="no class"):
+        Model().evaluate()
+    with pytest.raises(InputError, match="no row with a label"):
+        model.evaluate(["a"], [""])
+
+
+def test_explain_shows_the_words_and_examples_behind_an_answer(model):
+    why = model.explain("Hello there, I forgot my password today")
+    assert why.prediction.label == why.examples[0][0].label == "login_problem"
+    assert max(why.words, key=lambda pair: pair[1])[0] == "password"
+    assert why.prediction.score >= why.threshold
+
+
+def test_explain_shows_how_near_an_unknown_came(model):
+    why = model.explain("What is the capital of Peru? " * 300)
+    assert why.prediction.label is None
+    assert why.prediction.score < why.threshold == model.threshold
+    assert 2 <= len(why.words) <= 40

@@ -1,0 +1,125 @@
+"""The fast method against a slow, plain statement of it."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from newkind.arrays import unit
+from newkind.encoders.encoded import Encoded
+from newkind.methods import Lesson
+from newkind.methods.kernel import KernelClassifier, classifier, ridge
+
+WORDS = ["card", "lost", "late", "refund", "parcel", "login", "broken", "code"]
+
+
+def plain_kernel(these, those):
+    these_words, those_words = these.words.toarray(), those.words.toarray()
+    return np.array(
+        [
+            [
+                np.exp(3 * (float(a @ b) - 1)) + 0.3 * float(a_words @ b_words)
+                for b, b_words in zip(those.vectors, those_words, strict=True)
+            ]
+            for a, a_words in zip(these.vectors, these_words, strict=True)
+        ]
+    )
+
+
+def plain_scores(examples, targets, items):
+    system = plain_kernel(examples, examples) + 0.1 * np.eye(len(examples))
+    return plain_kernel(items, examples) @ np.linalg.solve(system, targets)
+
+
+def blobs(seed, count, classes, *, spread=0.5, words=True):
+    """Items around one centre for each class, with their columns."""
+    random = np.random.default_rng(seed)
+    columns = np.arange(count) % classes
+    centres = np.random.default_rng(0).normal(size=(classes, 24))
+    vectors = unit((centres[columns] + spread * random.normal(size=(count, 24))).astype("f4"))
+    texts = [" ".join(random.choice(WORDS, 3)) for _ in columns] if words else None
+    return Encoded(vectors.astype("f2").astype("f4"), texts), columns
+
+
+def lesson(items, columns):
+    return Lesson(items, np.arange(len(items)), columns, np.arange(columns.max() + 1))
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 1000), st.integers(1, 4), st.integers(1, 6), st.booleans())
+def test_scores_equal_the_plain_solution(seed, classes, size, words):
+    examples, columns = blobs(seed, classes * size + 2, classes, words=words)
+    columns[-2:] = -1
+    items, _ = blobs(seed + 1, 8, classes, words=words)
+    targets = (columns[:, None] == np.arange(classes)).astype(float)
+    learned = KernelClassifier.learn(lesson(examples, columns))
+    expected = plain_scores(examples, targets, items) * learned.gains
+    assert learned.scores(items) == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize("solver", [ridge.ExactFit, ridge.BoundedFit])
+def test_held_out_scores_equal_fitting_again_without_the_group(solver):
+    examples, columns = blobs(0, 30, 3)
+    targets = np.eye(3, dtype="f4")[columns]
+    groups = np.array([[4, 7, 10], [5, 2, -1], [29, -1, -1]])
+    alone, estranged = solver(examples, csr_array(targets)).held_out(groups)
+    for row, group in enumerate(groups):
+        for scores, left_out in ((alone, group[:1]), (estranged, group)):
+            rest = np.setdiff1d(np.arange(30), left_out)
+            expected = plain_scores(examples[rest], targets[rest], examples[group[:1]])
+            assert scores[row] == pytest.approx(expected[0], abs=5e-3)
+
+
+def test_a_bounded_fit_keeps_the_exact_fits_answers(monkeypatch):
+    examples, columns = blobs(0, 1200, 8, spread=1, words=False)
+    items, _ = blobs(1, 400, 8, spread=1, words=False)
+    exact = KernelClassifier.learn(lesson(examples, columns))
+    monkeypatch.setattr(ridge, "MOST_CENTRES", 300)
+    bounded = KernelClassifier.learn(lesson(examples, columns))
+    assert len(bounded.base.expansion.centres) == 300
+    assert np.mean(bounded.scores(items).argmax(1) == exact.scores(items).argmax(1)) > 0.97
+
+
+def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch):
+    monkeypatch.setattr(classifier, "ALWAYS_REFIT", 100)
+    examples, columns = blobs(0, 440, 11)
+    items, _ = blobs(1, 100, 11)
+    old = np.flatnonzero(columns > 0)
+    smaller = Lesson(examples[old], old, columns[old] - 1, np.arange(1, 11))
+    first = KernelClassifier.learn(smaller)
+    grown = KernelClassifier.learn(lesson(examples, columns), first)
+    assert grown.base is first.base
+
+    # Here every old example is an anchor, so the correction is exact.
+    at_once = KernelClassifier.learn(lesson(examples, columns))
+    assert grown.scores(items) / grown.gains == pytest.approx(
+        at_once.scores(items) / at_once.gains, abs=5e-3
+    )
+    assert np.array_equal(
+        KernelClassifier.restore(grown.arrays()).scores(items), grown.scores(items)
+    )
+    assert np.array_equal(KernelClassifier.learn(smaller, grown).scores(items), first.scores(items))
+    assert KernelClassifier.learn(smaller, at_once).base is not at_once.base
+
+
+@pytest.mark.parametrize("classes", [1, 2, 3, 10])
+@pytest.mark.parametrize("size", [3, 300])
+def test_the_threshold_parts_known_from_unknown_with_no_unknown_example(classes, size):
+    examples, columns = blobs(0, classes * size, classes, words=False)
+    items, truths = blobs(1, 800, 20, words=False)
+    learned = KernelClassifier.learn(lesson(examples, columns))
+    accepted = learned.scores(items).max(axis=1) >= learned.calibration.threshold
+    assert accepted[truths < classes].mean() > 0.7
+    assert accepted[truths >= classes].mean() < 0.2
+
+
+def test_near_copies_do_not_raise_the_threshold():
+    examples, columns = blobs(2, 40, 4, words=False)
+    noise = 0.01 * np.random.default_rng(1).normal(size=(320, 24)).astype("f4")
+    copied = Encoded(unit(np.tile(examples.vectors, (8, 1)) + noise))
+    plain = KernelClassifier.learn(lesson(examples, columns))
+    learned = KernelClassifier.learn(lesson(copied, np.tile(columns, 8)))
+    items, _ = blobs(1, 400, 4, words=False)
+    assert np.mean(learned.scores(items).max(axis=1) >= learned.calibration.threshold) > 0.7
+    assert learned.calibration.threshold < plain.calibration.threshold + 0.15
