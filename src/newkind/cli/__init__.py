@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from newkind.cli import demo, editing, learning, pool, predicting, reviewing, understanding
+from newkind.cli import demo, editing, learning, pool, predicting, reviewing, serving, understanding
 from newkind.cli.output import messages, say
 from newkind.errors import NewkindError
 
@@ -26,6 +26,7 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
         reviewing.proposals,
         reviewing.accept,
         reviewing.dismiss,
+        serving.serve,
     ],
     "Understanding": [
         understanding.classes,

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from newkind.cli import options as o
+from newkind.cli import serving
 from newkind.cli.learning import started
 from newkind.cli.output import write, write_json, write_rows
 from newkind.cli.reviewing import write_proposals
@@ -27,12 +28,24 @@ def demo(
     path: Annotated[
         Path | None, Argument(metavar="[MODEL]", help="A new file. Default: demo.nk.")
     ] = None,
+    serve: Annotated[
+        bool, Option("--serve", help="Stop at the proposals, and review them in a browser.")
+    ] = False,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="For --serve. Default: any free port.")
+    ] = None,
     as_json: o.Json = False,
 ) -> None:
     """Run the whole loop on a bundled sample, and leave a model to play with."""
     if path and path.exists():
         raise InputError(f"{path} exists already; name a new file")
+    if (serve and as_json) or (port is not None and not serve):
+        raise InputError("--port goes with --serve, and --json without it")
     path = path or _free_name()
+    if serve:
+        _prepare_review(path)
+        serving.serve(path, port or 0, browse=True)
+        return
     examples, traffic, test = sample()
     tell = (lambda line="": None) if as_json else write
 
@@ -86,6 +99,7 @@ def demo(
     write(f'  newkind predict {path} "my parcel never came" "do you sell gift cards?"')
     write(f'  newkind explain {path} "I want my money back"')
     write(f"  newkind undo {path}, then newkind proposals {path}")
+    write(f"  newkind serve {path} --open")
 
 
 def sample() -> tuple[Rows, Rows, Rows]:
@@ -97,6 +111,14 @@ def sample() -> tuple[Rows, Rows, Rows]:
         for row in csv.DictReader(file):
             parts[row["part"]][row["text"]] = row["label"]
     return parts["learn"], parts["traffic"], parts["test"]
+
+
+def _prepare_review(path: Path) -> None:
+    examples, traffic, _ = sample()
+    with started(path, None) as model:
+        model.learn(list(examples), list(examples.values()))
+        model.collect(list(traffic))
+        model.discover()
 
 
 def _measure(

@@ -59,11 +59,11 @@ def draw(core: Core) -> list[Island]:
     reach = 0.2 / np.sqrt(len(groups) + 4)
     islands = []
     for group, place in zip(groups, places, strict=True):
-        spots = (place + reach * _spread(group.vectors)[:shown]).round(4).tolist()
+        spots = (place + reach * _spread(group.vectors)[:shown]).astype(float).round(4).tolist()
         points = [
             (x, y, text[:LONGEST_CAPTION]) for (x, y), text in zip(spots, group.texts, strict=False)
         ]
-        x, y = place.round(4).tolist()
+        x, y = place.astype(float).round(4).tolist()
         islands.append(Island(group.kind, group.name, group.proposal, group.size, x, y, points))
     return islands
 
@@ -116,7 +116,8 @@ def _places(centres: Floats) -> Floats:
             perplexity=perplexity, init=places * 1e-4, max_iter=400, angle=0.8, random_state=0
         ).fit_transform(centres)
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
-    return 0.5 + 0.8 * (places - middle).astype(float) / np.maximum(np.ptp(places, axis=0), 1e-6)
+    places = (places - middle) / np.maximum(np.ptp(places, axis=0), 1e-6)
+    return 0.5 + 0.8 * places
 
 
 def _spread(vectors: Floats) -> Floats:

@@ -1,0 +1,113 @@
+"""What requests may hold."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from newkind.values import LONGEST_LABEL
+
+MOST_ITEMS = 10_000
+MOST_NUMBERS = 200_000
+
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+Name = Annotated[str, Field(max_length=LONGEST_LABEL)] | int
+_FEW = Field(max_length=MOST_ITEMS, fail_fast=True)
+Texts = Annotated[list[str], _FEW]
+Names = Annotated[list[Name], _FEW]
+NamesOrNone = Annotated[list[Name | None], _FEW]
+Numbers = Annotated[list[Number], Field(max_length=MOST_NUMBERS, fail_fast=True)]
+References = Annotated[list[str | Number], _FEW]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Items(Body):
+    items: Texts = Field(examples=[["my parcel never came"]])
+    ids: NamesOrNone | None = Field(None, description="Your own id for each item.")
+    times: Annotated[list[str | float | None], _FEW] | None = Field(
+        None, description="For each item, ISO 8601 or seconds since 1970. Default: now."
+    )
+
+
+class Predict(Items):
+    collect: bool = Field(True, description="False keeps these items out of the pool.")
+
+
+class Learn(Items):
+    labels: NamesOrNone = Field(description="One for each item. Null is none of the classes.")
+
+
+class Evaluate(Body):
+    items: Texts
+    labels: NamesOrNone = Field(description="Labels that the model lacks count as unknown.")
+
+
+class Explain(Body):
+    item: str
+
+
+class Discover(Body):
+    granularity: float = Field(1, ge=0.1, le=10, description="2 looks for twice as many groups.")
+
+
+class Proposals(Body):
+    proposals: Numbers = Field(description="Their ids.")
+
+
+class Accept(Proposals):
+    name: Name | None = Field(None, description="A new or old class. Default: each one's name.")
+    without: Numbers = Field([], description="Numbers of items that stay in the pool.")
+
+
+class Named(Body):
+    name: Name
+
+
+class Pooled(Body):
+    pooled: Numbers = Field(description="Numbers of pooled items.")
+
+
+class Propose(Named, Pooled):
+    keywords: list[Annotated[str, Field(max_length=LONGEST_LABEL)]] = Field([], max_length=100)
+    nearest: Name | None = None
+
+
+class Rename(Body):
+    old: Name
+    new: Name
+
+
+class Merge(Body):
+    names: Names
+    into: Name = Field(description="A new or old class.")
+
+
+class Relabel(Body):
+    examples: References = Field(description="By text or by number.")
+    label: Name | None = Field(description="Null is none of the classes.")
+
+
+class Forget(Body):
+    name: Name | None = Field(None, description="A whole class.")
+    examples: References = Field([], description="By text or by number.")
+    pooled: References = Field([], description="By text or by number.")
+    ids: Names = Field([], description="All that has one of your own ids.")
+    erase: bool = Field(False, description="Wipe it from the file. This ends all undo so far.")
+
+
+class Threshold(Body):
+    reject_share: float | None = Field(description="Of known items. Null lets the model choose.")
+
+
+class Undo(Body):
+    change: Number | None = Field(None, description="Refuse unless this is the last change.")
+
+
+class Rebuild(Body):
+    encoder: Literal["english", "multilingual"]
+
+
+class Expire(Body):
+    days: float = Field(ge=0, le=100_000)

@@ -1,0 +1,39 @@
+// The whole model: its estimated accuracy, and where it goes wrong.
+
+import { classLink, h, load } from "../lib/dom.js";
+import { count, percent } from "../lib/format.js";
+import { doubted, searchable } from "./examples.js";
+
+export function overview(estimate) {
+  const measured = h("div.stack");
+  load(measured, async () => measure(await estimate), "Estimating accuracy…");
+  return h("div.stack", h("h2.large", "All classes"), measured, searchable(null));
+}
+
+export function figures(pairs) {
+  return h("dl.figures", pairs.map(([value, words]) => h("div", h("dt", words), h("dd", value))));
+}
+
+function measure(report) {
+  if (!report || report.best_accuracy === null) {
+    return h("p.soft", "Accuracy can be estimated once a class has two examples.");
+  }
+  const confusions = report.confusions.filter((one) => one.truth !== null && one.predicted !== null);
+  const row = ({ truth, predicted, rows }) =>
+    h(
+      "li.item",
+      h("span.text", classLink(truth), h("span.soft", " mistaken for "), classLink(predicted)),
+      h("span.figure", `${count(rows)}×`),
+    );
+  return [
+    figures([
+      [percent(report.accuracy, 1), "answered rightly"],
+      [percent(report.known_rejected, 1), "wrongly called unknown"],
+      [percent(report.best_accuracy, 1), "right when it must choose"],
+    ]),
+    h("p.soft", "Estimated by answering each example as if it had not been learned."),
+    confusions.length > 0 &&
+      h("div", h("h3.caption", "Commonest confusions"), h("ul.rows", confusions.slice(0, 5).map(row))),
+    doubted(report, () => true),
+  ];
+}

@@ -1,0 +1,47 @@
+// Paints the map: every dot, and as many names as fit.
+
+import { shorten } from "../lib/format.js";
+
+const LINE = 17; // pixels
+
+export function paint(canvas, islands, place, { zoom, focus }) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const pen = canvas.getContext("2d");
+  const style = getComputedStyle(canvas);
+  const colour = (name) => style.getPropertyValue(`--${name}`);
+  pen.scale(devicePixelRatio, devicePixelRatio);
+
+  const radius = Math.min((width < 600 ? 1.5 : 2.3) * zoom ** 0.4, 5) * (islands.length < 30 ? 1.6 : 1);
+  for (const island of islands) {
+    pen.fillStyle = colour(`dot-${island.kind}`);
+    pen.globalAlpha = island === focus ? 1 : focus ? 0.3 : 0.6;
+    pen.beginPath();
+    for (const [x, y] of island.points) {
+      const [left, top] = place(x, y);
+      pen.moveTo(left + radius, top);
+      pen.arc(left, top, radius, 0, 2 * Math.PI);
+    }
+    pen.fill();
+  }
+
+  const taken = [];
+  const rank = (island) => (island.kind === "proposal" ? 1e9 : 0) + island.size;
+  const named = islands.filter(({ name }) => name !== null).sort((a, b) => rank(b) - rank(a));
+  const most = (width * height) / 11_000;
+  Object.assign(pen, { globalAlpha: 1, textAlign: "center", lineJoin: "round", lineWidth: 4 });
+  pen.font = `550 12px ${style.fontFamily}`;
+  pen.strokeStyle = colour("card");
+  for (const { kind, name, x, y } of named) {
+    const [centre, top] = place(x, y);
+    if (centre < 0 || centre > width || top < LINE || top > height || taken.length > most) continue;
+    const text = shorten(String(name), 30);
+    const half = pen.measureText(text).width / 2 + 6;
+    const left = Math.max(half, Math.min(centre, width - half));
+    if (taken.some((box) => Math.abs(box.left - left) < box.half + half && Math.abs(box.top - top) < LINE * 1.3)) continue;
+    taken.push({ left, top, half });
+    pen.fillStyle = colour(kind === "proposal" ? "new" : "ink");
+    pen.strokeText(text, left, top + 4);
+    pen.fillText(text, left, top + 4);
+  }
+}

@@ -1,0 +1,68 @@
+// A box to try a text in, and the reasons for its answer.
+
+import { post } from "../lib/api.js";
+import { change } from "../lib/changes.js";
+import { chooseClass } from "../lib/choosing.js";
+import { bar, button, classLink, debounced, empty, h, heading, load } from "../lib/dom.js";
+import { percent, shorten } from "../lib/format.js";
+import { model } from "../lib/model.js";
+
+let lastText = "";
+
+export function trial() {
+  const result = h("div.stack", { "aria-live": "polite" });
+  const box = h(
+    "textarea",
+    { rows: 2, dir: "auto", placeholder: "Type or paste a message", "aria-label": "A text to try", oninput: debounced(update, 250) },
+    lastText,
+  );
+
+  function update() {
+    const item = (lastText = box.value);
+    load(result, async () => {
+      if (!model.classes.length) {
+        return h("div.card", empty("No classes yet", "Until the model has learned one, every text is unknown."));
+      }
+      return item.trim() !== "" && reasons(item, await post("v1/explain", { item }));
+    }, result.children.length ? null : "Reading…");
+  }
+
+  update();
+  setTimeout(() => box.focus());
+  const words = "See what the model answers, and why. Nothing that you type here is pooled.";
+  return { element: h("div.narrow", heading("Try", words), h("div.stack", box, result)), update };
+}
+
+function reasons(item, { label, best, confidence, score, threshold, ranking, words, examples }) {
+  async function teach() {
+    const choice = await chooseClass("Learn this text as", { likely: best, none: true, fresh: true });
+    if (choice) change("Learning…", "v1/learn", { items: [item], labels: [choice.label] });
+  }
+  const strongest = Math.max(...words.map(({ weight }) => Math.abs(weight)), 0.05);
+  const word = ({ text, weight }) => [
+    h(weight < 0 ? "mark.against" : "mark", { "--share": Math.abs(weight) / strongest, title: weight.toFixed(2) }, shorten(text, 200)),
+    " ",
+  ];
+  const rank = ([name, chance]) => h("li.item.ranked", classLink(name), bar(chance), h("span.figure", percent(chance)));
+  const similar = (one) =>
+    h(
+      "li.item",
+      h("span.text", h("bdi", shorten(one.item)), " ", h("span.tag", one.label ?? "none of the classes")),
+      h("span.meta", `${percent(one.similarity)} alike`),
+    );
+  const needed = threshold === null ? "" : `, and ${threshold.toFixed(2)} is needed`;
+  const why = label === null
+    ? ["The nearest class is ", classLink(best), `, but it fits only ${score.toFixed(2)}${needed}.`]
+    : `${percent(confidence)} sure. It fits the class ${score.toFixed(2)}${needed}.`;
+  return h(
+    "div.card.detail.stack",
+    h(
+      "div.heading",
+      h("div", label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", label), h("p.soft", why)),
+      button("Learn this text as…", teach),
+    ),
+    h("div", h("h3.caption", "Words that count for ", h("span.as-is", best)), h("p.words", { dir: "auto" }, words.map(word))),
+    h("div", h("h3.caption", "Likeliest classes"), h("ul.rows", ranking.map(rank))),
+    h("div", h("h3.caption", "Most similar examples"), h("ul.rows", examples.map(similar))),
+  );
+}

@@ -1,0 +1,83 @@
+// Takes a file, shows how it will be read, and then learns or collects it.
+
+import { upload } from "../lib/api.js";
+import { enqueue, recorded, say } from "../lib/changes.js";
+import { button, fill, h, load } from "../lib/dom.js";
+import { count, counted, shorten } from "../lib/format.js";
+
+const LARGEST_MIB = 128;
+const COLUMNS = {
+  learn: { text: ["Texts", "Automatic"], label: ["Labels", "Automatic"] },
+  collect: { text: ["Texts", "Automatic"], id: ["Your ids", "None"], time: ["Times", "None"] },
+};
+
+export function uploader(purpose, title, words) {
+  const stage = h("div.stack");
+  const input = h("input", { type: "file", "aria-label": `${title}: choose a file`, onchange: take });
+  let file;
+  let options;
+
+  function take() {
+    if (!input.files.length) return;
+    [file, options] = [input.files[0], {}];
+    input.value = "";
+    preview();
+  }
+
+  function preview() {
+    load(stage, async () => {
+      if (file.size > LARGEST_MIB * 2 ** 20) {
+        return h("p.problem", { role: "alert" }, `${file.name} is over the limit of ${LARGEST_MIB} MiB. Upload it in parts.`);
+      }
+      return show(await upload(`v1/files/preview/${purpose}`, file, options));
+    }, `Reading ${file.name}…`);
+  }
+
+  function setting(name, label, control) {
+    control.value = options[name] ?? "";
+    control.addEventListener("change", () => {
+      options[name] = control.value;
+      preview();
+    });
+    return h("label.field", label, control);
+  }
+
+  function show({ columns, rows, classes, items, labels, notes, problem }) {
+    const choices = (first) => h("select", h("option", { value: "" }, first), columns.map((one) => h("option", { value: one }, one)));
+    const row = (item, at) =>
+      h("li.item", h("span.text", { dir: "auto" }, shorten(item, 200)), purpose === "learn" && h("span.tag", labels[at] ?? "none of the classes"));
+    const action = purpose === "learn" ? `Learn ${counted(rows, "row")} in ${counted(classes, "class")}` : `Collect ${counted(rows, "row")}`;
+    return [
+      h("h3.name", file.name),
+      h(
+        "div.row.fields",
+        columns.length > 1 && Object.entries(COLUMNS[purpose]).map(([name, [label, first]]) => setting(name, label, choices(first))),
+        purpose === "learn" && setting("none", "Label for “no class”", h("input", { placeholder: "None" })),
+        /\.(xls.?|ods)$/i.test(file.name) && setting("sheet", "Sheet", h("input", { placeholder: "The first" })),
+      ),
+      problem
+        ? h("p.problem", { role: "alert" }, problem)
+        : [h("ul.rows", items.map(row)), notes.length > 0 && h("p.soft", notes.join(" "))],
+      h("div.row", !problem && button(action, send, { kind: "primary" }), button("Cancel", () => fill(stage))),
+    ];
+  }
+
+  async function send() {
+    const [sent, settings] = [file, { ...options }];
+    stage.inert = true;
+    const outcome = await enqueue(purpose === "learn" ? "Learning…" : "Collecting…", async () => {
+      const { change, rows, unknown } = await upload(`v1/files/${purpose}`, sent, settings);
+      if (change) return [recorded(change).summary, "#/classes", "See the classes"];
+      say(`Collected ${sent.name}.`);
+      return [`Collected ${counted(rows, "row")}; ${count(unknown)} are unknown.`, "#/review", "Go to Review"];
+    });
+    stage.inert = false;
+    if (!outcome || file !== sent) return;
+    const [summary, href, next] = outcome;
+    fill(stage, h("div.heading", h("p", summary), h("a.button.primary", { href }, next)));
+    stage.querySelector("a").focus();
+  }
+
+  const drop = h("label.drop", input, h("span", h("strong", "Choose a file"), " or drop it here"));
+  return h("section.card.detail.stack", { "aria-label": title }, h("div", h("h2", title), h("p.soft", words)), drop, stage);
+}

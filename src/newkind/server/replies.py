@@ -1,0 +1,143 @@
+"""What replies hold, where the library's own results do not serve as they are."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from newkind import results
+from newkind.evaluation.metrics import ClassFigures, Confusion, Evaluation
+from newkind.server.bodies import Propose
+from newkind.values import Label
+
+TYPICAL = 6
+BORDERLINE = 4
+MOST_MISTAKES = 1000
+
+
+class Refusal(BaseModel):
+    error: str = Field(description="The cause, in one line.")
+
+
+class Prediction(BaseModel):
+    label: Label | None = Field(description="Null when the item is unknown.")
+    best: Label | None = Field(description="The likeliest class, even when unknown.")
+    confidence: float = Field(description="The chance that `best` is right.")
+    score: float = Field(description="Below the threshold, the item is unknown.")
+    ranking: list[tuple[Label, float]]
+
+
+class Predictions(BaseModel):
+    predictions: list[Prediction]
+
+
+class Similar(BaseModel):
+    number: int
+    item: str
+    label: Label | None
+    similarity: float
+
+
+class Word(BaseModel):
+    text: str
+    weight: float = Field(description="How much of the score is lost without it.")
+
+
+class Explanation(Prediction):
+    threshold: float | None
+    examples: list[Similar]
+    words: list[Word]
+
+
+class Summary(BaseModel, from_attributes=True):
+    id: int
+    name: Label
+    size: int
+    keywords: list[str]
+    new: bool = Field(description="False for new wordings of the class `name`.")
+    nearest: Label | None
+
+
+class Proposal(Summary):
+    typical: list[results.PooledItem]
+    borderline: list[results.PooledItem]
+
+    @classmethod
+    def of(cls, proposal: results.Proposal) -> Self:
+        members = proposal.members
+        return cls(
+            **dict(Summary.model_validate(proposal)),
+            typical=members[:TYPICAL],
+            borderline=members[TYPICAL:][-BORDERLINE:],
+        )
+
+
+class Reshaped(BaseModel):
+    proposals: list[Summary]
+    replaced: list[Propose] = Field(description="Post each to /v1/proposals to take this back.")
+
+
+class Mistake(Prediction):
+    row: int = Field(description="From 1; in an estimate, the example's number.")
+    item: str
+    truth: Label | None
+
+
+class Report(BaseModel):
+    rows: int
+    skipped: int
+    estimated: bool
+    accuracy: float
+    best_accuracy: float | None
+    known_rejected: float | None
+    macro_f1: float
+    known_f1: float | None
+    unknown_f1: float | None
+    auroc: float | None
+    mcc: float | None
+    calibration_error: float | None
+    classes: list[ClassFigures]
+    confusions: list[Confusion]
+    wrong: list[Mistake] = Field(description=f"The {MOST_MISTAKES:,} most confident mistakes.")
+    mislabelled: list[int] = Field(description="Rows whose label deserves a second look.")
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> Self:
+        plain = {name: getattr(evaluation, name) for name in cls.model_fields}
+        wrong = [one.as_json() for one in plain["wrong"][:MOST_MISTAKES]]
+        doubted = [one.row for one in plain["mislabelled"]]
+        return cls.model_validate(plain | {"wrong": wrong, "mislabelled": doubted})
+
+
+@dataclass
+class Class:
+    name: Label
+    examples: int
+
+
+@dataclass
+class Day:
+    day: date
+    items: int
+    unknown: int
+
+
+@dataclass
+class Deleted:
+    deleted: int
+
+
+@dataclass
+class Status:
+    name: str
+    revision: str | None
+    encoder: str | None
+    threshold: float | None
+    reject_share: float | None
+    classes: int
+    pooled: int
+    unknown: int
+    proposals: int
+    collecting: bool
+    discovering: bool

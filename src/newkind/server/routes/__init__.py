@@ -1,0 +1,1 @@
+"""The routes, by subject. Each is a thin call to Model."""

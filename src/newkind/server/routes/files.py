@@ -1,0 +1,125 @@
+"""Files in and out. A file travels as the body, and no request names a path."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import FileResponse
+
+from newkind.arrays import blocks
+from newkind.cli.options import typed
+from newkind.errors import InputError
+from newkind.results import Change
+from newkind.server.service import Served
+from newkind.server.uploads import ROWS_A_BATCH, Uploaded
+from newkind.values import EMPTY, Label
+
+ROWS_PREVIEWED = 5
+
+router = APIRouter(prefix="/v1", tags=["Files"])
+
+_BYTES = {
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+}
+_UPLOAD: dict[str, Any] = {"openapi_extra": {"requestBody": _BYTES | {"required": True}}}
+_DOWNLOAD: dict[str, Any] = {"response_class": FileResponse, "responses": {200: _BYTES}}
+
+Table = Literal["csv", "xlsx", "jsonl", "parquet"]
+
+
+@dataclass
+class Learned:
+    change: Change
+    notes: list[str]
+
+
+@dataclass
+class Collected:
+    rows: int
+    unknown: int
+    notes: list[str]
+
+
+@dataclass
+class Preview:
+    columns: list[str] = field(default_factory=list)
+    rows: int = 0
+    classes: int = 0
+    items: list[str] = field(default_factory=list)
+    labels: list[Label | None] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problem: str | None = None
+
+
+@router.post("/files/learn", **_UPLOAD)
+def learn_file(upload: Uploaded, service: Served) -> Learned:
+    """Learn from a file of texts and labels."""
+    examples, model = upload.examples(), service.settled(writing=True)
+    return Learned(model.learn(examples.items, typed(examples.labels, model)), examples.notes)
+
+
+@router.post("/files/collect", **_UPLOAD)
+def collect_file(upload: Uploaded, service: Served) -> Collected:
+    """Predict a file's texts and add them to the pool."""
+    traffic, unknown = upload.traffic(), 0
+    for rows in blocks(len(traffic.items), ROWS_A_BATCH):
+        predictions = service.model.collect(
+            traffic.items[rows], ids=traffic.ids[rows], times=traffic.times[rows]
+        )
+        unknown += sum(one.label is None for one in predictions)
+    return Collected(len(traffic.items), unknown, traffic.notes)
+
+
+@router.post("/files/preview/{purpose}", **_UPLOAD)
+def preview_file(purpose: Literal["learn", "collect"], upload: Uploaded) -> Preview:
+    """How a file would be read, or the `problem` with it. Changes nothing."""
+    preview = Preview()
+    try:
+        preview.columns = upload.columns()
+        read = upload.examples() if purpose == "learn" else upload.traffic()
+    except InputError as error:
+        preview.problem = upload.reworded(error)
+        return preview
+    labels = getattr(read, "labels", [])
+    preview.rows, preview.classes = len(read.items), len(set(labels) - {None, EMPTY})
+    preview.items, preview.labels = read.items[:ROWS_PREVIEWED], labels[:ROWS_PREVIEWED]
+    preview.notes = read.notes
+    return preview
+
+
+def _folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="newkind-") as folder:
+        yield Path(folder)
+
+
+Folder = Annotated[Path, Depends(_folder)]
+
+
+@router.get("/export/examples", **_DOWNLOAD)
+def export_examples(
+    service: Served, folder: Folder, format: Table | Literal["yml"] = "csv"
+) -> FileResponse:
+    """The examples as a file. `yml` is Rasa's format."""
+    service.model.export(file := folder / f"examples.{format}")
+    return _download(file)
+
+
+@router.get("/export/pool", **_DOWNLOAD)
+def export_pool(service: Served, folder: Folder, format: Table = "csv") -> FileResponse:
+    """The pool as a file, with your ids and the proposals' names."""
+    service.settled(writing=False).pool.export(file := folder / f"pool.{format}")
+    return _download(file)
+
+
+@router.get("/export/model", **_DOWNLOAD)
+def backup(service: Served, folder: Folder) -> FileResponse:
+    """A copy of the model file."""
+    service.settled(writing=False).backup(file := folder / "model.nk")
+    return _download(file)
+
+
+def _download(file: Path) -> FileResponse:
+    return FileResponse(file, filename=file.name, media_type="application/octet-stream")

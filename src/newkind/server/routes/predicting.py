@@ -1,0 +1,37 @@
+"""Predict and explain."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic_core import to_json
+
+from newkind.results import Prediction
+from newkind.server import bodies, replies
+from newkind.server.service import Served, service_of
+
+router = APIRouter(prefix="/v1", tags=["Predicting"])
+
+
+@router.post("/predict", response_model=replies.Predictions)
+async def predict(body: bodies.Predict, request: Request) -> Response:
+    """Label each item, or say that it is unknown. The items are pooled a moment later."""
+    batcher = (await service_of(request)).batcher
+    return _reply(await batcher.predict(body.items, body.ids, body.times, collect=body.collect))
+
+
+@router.post("/collect", response_model=replies.Predictions)
+def collect(body: bodies.Items, service: Served) -> Response:
+    """Predict, and answer once the items are in the pool. Works under `--no-collect` too."""
+    return _reply(service.model.collect(body.items, ids=body.ids, times=body.times))
+
+
+@router.post("/explain", response_model=replies.Explanation)
+def explain(body: bodies.Explain, service: Served) -> dict[str, Any]:
+    """The words and the examples behind an answer. Nothing is pooled."""
+    return service.model.explain(body.item).as_json()
+
+
+def _reply(predictions: Sequence[Prediction]) -> Response:
+    body = to_json({"predictions": [one.as_json() for one in predictions]})
+    return Response(body, media_type="application/json")

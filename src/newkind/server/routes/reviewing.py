@@ -1,0 +1,110 @@
+"""Find proposals, reshape them and decide them."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path
+
+from newkind.results import Change, PooledItem, Proposal
+from newkind.server import bodies, replies
+from newkind.server.routes.paging import Limit, Offset
+from newkind.server.service import Served
+
+router = APIRouter(prefix="/v1", tags=["Reviewing"])
+
+Id = Annotated[int, Path(ge=0, lt=2**53)]
+
+
+@router.post("/discover")
+def discover(service: Served, body: bodies.Discover | None = None) -> list[replies.Summary]:
+    """Group the pool into proposals, largest first, in place of any earlier ones."""
+    if not service.discovering.acquire(blocking=False):
+        raise HTTPException(409, "discovery is running already; its proposals will soon be listed")
+    try:
+        model = service.settled(writing=True)
+        return _summaries(model.discover(granularity=body.granularity if body else 1))
+    finally:
+        service.discovering.release()
+
+
+@router.get("/proposals")
+def proposals(service: Served) -> list[replies.Summary]:
+    """The undecided proposals, largest first."""
+    return _summaries(service.model.proposals.summaries(members=0))
+
+
+@router.post("/proposals")
+def propose(body: bodies.Propose, service: Served) -> replies.Proposal:
+    """Make a proposal of pooled items. They leave any other proposal."""
+    name = service.label(body.name)
+    return replies.Proposal.of(
+        service.model.propose(body.pooled, name, keywords=body.keywords, nearest=body.nearest)
+    )
+
+
+@router.post("/proposals/merge")
+def merge_proposals(body: bodies.Proposals, service: Served) -> replies.Reshaped:
+    """One new proposal in place of these, under the name of the first."""
+    old = [service.model.proposals.get(one) for one in dict.fromkeys(body.proposals)]
+    return _reshaped([service.model.proposals.merge(body.proposals)], old)
+
+
+@router.get("/proposals/{id}")
+def proposal(id: Id, service: Served) -> replies.Proposal:
+    """A proposal with its most and its least typical items."""
+    return replies.Proposal.of(service.model.proposals.get(id))
+
+
+@router.get("/proposals/{id}/items")
+def members(id: Id, service: Served, limit: Limit = 100, offset: Offset = 0) -> list[PooledItem]:
+    """A proposal's items, most typical first."""
+    return service.model.proposals.get(id).members[offset : offset + limit]
+
+
+@router.post("/proposals/{id}/rename")
+def rename_proposal(id: Id, body: bodies.Named, service: Served) -> replies.Proposal:
+    """Change the name that accepting will use."""
+    return replies.Proposal.of(service.model.proposals.rename(id, service.label(body.name)))
+
+
+@router.post("/proposals/{id}/drop")
+def drop(id: Id, body: bodies.Pooled, service: Served) -> replies.Proposal:
+    """Leave items out of a proposal. They stay in the pool."""
+    return replies.Proposal.of(service.model.proposals.drop(id, body.pooled))
+
+
+@router.post("/proposals/{id}/split")
+def split(id: Id, service: Served) -> replies.Reshaped:
+    """Two new proposals in place of this one."""
+    old = service.model.proposals.get(id)
+    return _reshaped(service.model.proposals.split(id), [old])
+
+
+@router.post("/accept")
+def accept(body: bodies.Accept, service: Served) -> Change:
+    """Learn proposals as classes. An existing name adds to that class."""
+    name = None if body.name is None else service.label(body.name)
+    return service.model.accept(body.proposals, name, without=body.without)
+
+
+@router.post("/dismiss")
+def dismiss(body: bodies.Proposals, service: Served) -> Change:
+    """Learn proposals as none of the classes, so that their like is not proposed again."""
+    return service.model.dismiss(body.proposals)
+
+
+def _summaries(found: Iterable[Proposal]) -> list[replies.Summary]:
+    return [replies.Summary.model_validate(one) for one in found]
+
+
+def _reshaped(new: Iterable[Proposal], old: Iterable[Proposal]) -> replies.Reshaped:
+    replaced = [
+        bodies.Propose(
+            name=one.name,
+            keywords=one.keywords,
+            nearest=one.nearest,
+            pooled=[member.number for member in one.members],
+        )
+        for one in old
+    ]
+    return replies.Reshaped(proposals=_summaries(new), replaced=replaced)

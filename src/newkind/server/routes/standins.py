@@ -1,0 +1,90 @@
+"""Answer in the place of Rasa's NLU server and of Hugging Face's text classification."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+
+from newkind.cli.output import UNKNOWN
+from newkind.errors import InputError
+from newkind.results import RANKED_IN_JSON, Prediction
+from newkind.server.access import bearer
+from newkind.server.bodies import Texts
+from newkind.server.service import Served
+
+RASA_RANKED = 10
+MOST_SCORES = 100_000
+
+router = APIRouter(tags=["Standing in"])
+
+
+class Message(BaseModel):
+    text: str
+    message_id: str | None = None
+    token: str | None = None
+
+
+class Intent(BaseModel):
+    name: str
+    confidence: float
+
+
+class Parsed(BaseModel):
+    text: str
+    intent: Intent
+    entities: list[Any]
+    intent_ranking: list[Intent]
+
+
+class Parameters(BaseModel):
+    top_k: int | None = Field(None, ge=1)
+
+
+class Inputs(BaseModel):
+    inputs: str | Texts
+    parameters: Parameters | None = None
+
+
+class Scored(BaseModel):
+    label: str
+    score: float
+
+
+_MESSAGE = {"content": {"application/json": {"schema": Message.model_json_schema()}}}
+
+
+@router.post("/model/parse", openapi_extra={"requestBody": _MESSAGE | {"required": True}})
+async def rasa(request: Request, service: Served, token: str | None = None) -> Parsed:
+    """Rasa's NLU server. Unknown is the intent `nlu_fallback`."""
+    try:  # Rasa takes JSON under any content type
+        message = Message.model_validate_json(await request.body())
+    except ValidationError as error:
+        faults = [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from error
+    service.tokens.check(bearer(request.headers) or message.token or token, "predict")
+    [prediction] = await service.batcher.predict([message.text], [message.message_id])
+    ranking = [
+        Intent(name=name, confidence=confidence)
+        for name, confidence in _ranked(prediction, RASA_RANKED, "nlu_fallback")
+    ]
+    return Parsed(text=message.text, intent=ranking[0], entities=[], intent_ranking=ranking)
+
+
+@router.post("/")
+async def hugging_face(body: Inputs, service: Served) -> list[list[Scored]]:
+    """Hugging Face's text classification. Unknown is the label `(unknown)`."""
+    count = (body.parameters.top_k if body.parameters else None) or RANKED_IN_JSON
+    items = [body.inputs] if isinstance(body.inputs, str) else body.inputs
+    if count * len(items) > MOST_SCORES and len(items) > 1:
+        raise InputError(f"inputs times top_k is over the limit of {MOST_SCORES:,}")
+    return [
+        [Scored(label=label, score=score) for label, score in _ranked(one, count, UNKNOWN)]
+        for one in await service.batcher.predict(items)
+    ]
+
+
+def _ranked(prediction: Prediction, count: int, unknown: str) -> list[tuple[str, float]]:
+    """Unknown has no chance of its own. It gets 1, so that sorting by score keeps it first."""
+    ranking = [(str(label), chance) for label, chance in prediction.top(count)]
+    return ranking if prediction.label is not None else [(unknown, 1.0), *ranking][:count]

@@ -1,0 +1,46 @@
+"""Tell people and monitors how the server is doing."""
+
+import asyncio
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from newkind.results import finite
+from newkind.server import replies
+from newkind.server.service import Served
+
+router = APIRouter(tags=["Watching"])
+
+
+# These two keep off FastAPI's threads, which may all be waiting for a writer.
+@router.get("/health")
+async def health(service: Served) -> dict[str, str]:
+    """200 while the model can be read. Needs no token."""
+    await asyncio.to_thread(lambda: service.model.revision)
+    return {"status": "ok"}
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics(service: Served) -> Response:
+    """Prometheus metrics."""
+    return Response(await asyncio.to_thread(service.metrics.text), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/v1/status")
+def status(service: Served) -> replies.Status:
+    """The model's settings and counts. `revision` differs after every change."""
+    model = service.settled(writing=False)
+    return replies.Status(
+        name=service.name,
+        revision=model.revision,
+        encoder=model.encoder,
+        threshold=finite(model.threshold),
+        reject_share=model.reject_share,
+        classes=len(model.classes),
+        pooled=len(model.pool),
+        unknown=model.pool.count(unknown=True),
+        proposals=len(model.proposals),
+        collecting=service.collects,
+        discovering=service.discovering.locked(),
+    )

@@ -1,0 +1,68 @@
+"""What the routes share: the model, and the helpers around it."""
+
+import threading
+from collections.abc import Callable, Hashable
+from datetime import timedelta
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Depends, Request
+
+from newkind.cli.options import typed
+from newkind.loop.mapping import Island
+from newkind.model import Model
+from newkind.server.access import Tokens
+from newkind.server.batching import Batcher
+from newkind.server.collecting import Collector
+from newkind.server.metrics import Metrics
+from newkind.server.replies import Report
+from newkind.values import Label
+
+Value = TypeVar("Value")
+
+READERS_PATIENCE = 0.25  # seconds; a reader would rather miss the last items than wait for a writer
+
+
+class Remembered(Generic[Value]):
+    """The last result of slow work. Callers that come during the work share it."""
+
+    def __init__(self, work: Callable[[], Value]) -> None:
+        self._work = work
+        self._lock = threading.Lock()
+        self._last: tuple[Hashable, Value] | None = None
+
+    def at(self, key: Hashable) -> Value:
+        with self._lock:
+            if self._last is None or self._last[0] != key:
+                self._last = key, self._work()
+            return self._last[1]
+
+
+class Service:
+    def __init__(
+        self, model: Model, name: str, tokens: Tokens, *, collect: bool, keep: timedelta | None
+    ) -> None:
+        self.model, self.name, self.tokens, self.collects = model, name, tokens, collect
+        self.metrics = Metrics(model)
+        self.collector = Collector(model, self.metrics, keep)
+        self.batcher = Batcher(model, self.collector if collect else None, self.metrics)
+        self.discovering = threading.Lock()
+        self.estimate: Remembered[Report] = Remembered(lambda: Report.of(model.evaluate()))
+        self.map: Remembered[list[Island]] = Remembered(model.map)
+
+    def settled(self, *, writing: bool) -> Model:
+        """The model, with the items that were answered a moment ago in its pool."""
+        self.collector.settle(None if writing else READERS_PATIENCE)
+        return self.model
+
+    def label(self, name: Label) -> Label:
+        """In the model's own type, since a form cannot tell 7 from "7"."""
+        [label] = typed([name], self.model)
+        return name if label is None else label
+
+
+async def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(service_of)]

@@ -1,0 +1,93 @@
+"""Take a request's body as a file, and read it."""
+
+import re
+import tempfile
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel, Field
+
+from newkind import formats, values
+from newkind.errors import InputError
+
+ROWS_A_BATCH = 8192
+
+_Word = Annotated[str, Field(max_length=values.LONGEST_LABEL)]
+
+
+class Options(BaseModel, extra="forbid"):
+    name: _Word = Field(description="The file's name. Only its suffix is used, for the format.")
+    text: _Word | None = Field(None, description="The texts' column.")
+    label: _Word | None = Field(None, description="The labels' column, when learning.")
+    none: _Word | None = Field(None, description='The label that means "no class".')
+    id: _Word | None = Field(None, description="A column of your own ids, when collecting.")
+    time: _Word | None = Field(None, description="A column of ISO times, when collecting.")
+    sheet: _Word | None = Field(None, description="A workbook's sheet.")
+
+
+@dataclass
+class Traffic:
+    items: list[str]
+    ids: list[values.Id | None]
+    times: list[float]
+    notes: list[str]
+
+
+@dataclass
+class Upload:
+    path: Path
+    options: Options
+
+    def examples(self) -> formats.Examples:
+        o = self.options
+        read = formats.read(self.path, text=o.text, label=o.label, sheet=o.sheet, none=o.none)
+        return replace(read, notes=list(map(self.reworded, read.notes)))
+
+    def traffic(self) -> Traffic:
+        """Checked to the last row, so that a bad file is not collected in part."""
+        o = self.options
+        with formats.open_table(self.path, text=o.text, sheet=o.sheet) as table:
+            names = [table.text, *(table.column(one) if one else None for one in (o.id, o.time))]
+            rows = [
+                [None if name is None else row.get(name) for name in names]
+                for batch in table.batches(ROWS_A_BATCH)
+                for row in batch
+            ]
+        if not rows:
+            raise InputError(f"{o.name} has no rows")
+        items, ids, times = zip(*rows, strict=True)
+        details = values.as_ids(ids, len(rows)), values.as_times(times, len(rows))
+        return Traffic(values.as_items(items), *details, list(map(self.reworded, table.notes)))
+
+    def columns(self) -> list[str]:
+        with formats.open_table(self.path, text="1", sheet=self.options.sheet) as table:
+            return list(table.columns) if table.rows.named else []
+
+    def reworded(self, message: object) -> str:
+        """The readers speak of the temporary file, and of the command line's options."""
+        text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet)\b", _option, str(message))
+        return text.replace(str(self.path), self.options.name)
+
+
+def _option(match: re.Match[str]) -> str:
+    verb = {"P": "Set ", "p": "set "}.get(match[0][0], "")
+    return f"{verb}the {match[1]} option"
+
+
+async def _receive(request: Request, options: Annotated[Options, Query()]) -> AsyncIterator[Upload]:
+    suffix = re.search(r"\.[A-Za-z0-9]{1,10}\Z", options.name)
+    with tempfile.TemporaryDirectory(prefix="newkind-") as folder:
+        upload = Upload(Path(folder) / f"upload{suffix[0] if suffix else ''}", options)
+        with upload.path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        try:
+            yield upload
+        except InputError as error:
+            raise InputError(upload.reworded(error)) from error
+
+
+Uploaded = Annotated[Upload, Depends(_receive, scope="function")]
