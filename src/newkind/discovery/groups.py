@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 
 from newkind.arrays import Flags, Floats, Ints, unit
@@ -70,12 +72,46 @@ def find_groups(scene: Scene, *, granularity: float = 1) -> list[Group]:
             agreed = pooled[scene.scores[pooled].argmax(axis=1) == owner]
             wordings.setdefault(owner, []).append(_core(scene, points, agreed))
 
+    found = _joined(scene, points, found)
     usual_size = int(np.median([len(group.rows) for group in found])) if found else 0
     for owner, parts in wordings.items():
         rows = _wordings(scene, np.concatenate(parts), usual_size - scene.class_sizes[owner])
         if len(rows) >= MIN_SIZE:
             found.append(Group(_typical_first(points, rows), owner, new=False))
     return found
+
+
+def _joined(scene: Scene, points: Floats, groups: list[Group]) -> list[Group]:
+    """Join the groups whose centres are closer than those of two classes would be."""
+    if len(groups) < 2:
+        return groups
+    cosines = _centre_cosines([scene.items.vectors[group.rows] for group in groups])
+    tree = linkage(squareform(np.maximum(1 - cosines, 0), checks=False), "average")
+    families = fcluster(tree, 1 - _closest_apart(scene, len(groups)), "distance")
+    joined = [
+        np.concatenate([groups[place].rows for place in np.flatnonzero(families == family)])
+        for family in np.unique(families)
+    ]
+    return [_new_group(scene, _typical_first(points, rows)) for rows in joined]
+
+
+def _closest_apart(scene: Scene, count: int) -> float:
+    """The highest cosine at which two centres still look like two classes."""
+    columns = np.flatnonzero(np.bincount(scene.columns[scene.columns >= 0]) > 1)
+    usual = 0.6 + 0.04 * np.log2(count + len(columns))  # the more classes, the closer the closest
+    if len(columns) < 4:
+        return float(usual)
+    cosines = _centre_cosines([scene.items.vectors[scene.columns == column] for column in columns])
+    np.fill_diagonal(cosines, 0)
+    return float(usual + np.quantile(cosines.max(axis=1), 0.9)) / 2
+
+
+def _centre_cosines(groups: list[Floats]) -> Floats:
+    """Between the groups' true centres: a few items' mean is noisy, and looks further off."""
+    means = np.stack([vectors.mean(axis=0) for vectors in groups])
+    lengths = np.sqrt([max(_likeness(vectors).mean(), 1e-3) for vectors in groups])
+    cosines: Floats = means @ means.T / np.outer(lengths, lengths)
+    return cosines
 
 
 def split_in_two(scene: Scene) -> list[Group]:

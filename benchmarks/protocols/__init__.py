@@ -1,0 +1,1 @@
+"""How quality is measured. Run `python -m benchmarks.protocols --help`."""
