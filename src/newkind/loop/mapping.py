@@ -17,6 +17,7 @@ MOST_POINTS = 6000
 MOST_POINTS_AN_ISLAND = 40
 MOST_STRAYS = 800
 LONGEST_CAPTION = 140
+NUDGES = 40
 
 Kind = Literal["class", "proposal", "unknown"]
 Point = tuple[float, float, str]
@@ -54,9 +55,10 @@ def draw(core: Core) -> list[Island]:
     groups += _gather(*strays)
     if not groups:
         return []
-    places = _places(unit(np.stack([group.vectors.mean(axis=0) for group in groups])))
+    reach = 0.33 / (len(groups) + 4) ** 0.5
+    centres = unit(np.stack([group.vectors.mean(axis=0) for group in groups]))
+    places = _apart(_places(centres), 1.9 * reach)
     shown = max(MOST_POINTS // len(groups), 3)
-    reach = 0.2 / np.sqrt(len(groups) + 4)
     islands = []
     for group, place in zip(groups, places, strict=True):
         spots = (place + reach * _spread(group.vectors)[:shown]).astype(float).round(4).tolist()
@@ -108,16 +110,35 @@ def _gather(vectors: Floats, texts: list[str]) -> Iterator[_Group]:
 
 def _places(centres: Floats) -> Floats:
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
     places = _spread(centres)
     if len(centres) > 4 and places.any(axis=0).all():
         perplexity = min(len(centres) / 4, 15)
-        places = TSNE(
-            perplexity=perplexity, init=places * 1e-4, max_iter=400, angle=0.8, random_state=0
-        ).fit_transform(centres)
+        tsne = TSNE(perplexity=perplexity, init=places * 1e-4, max_iter=400, random_state=0)
+        with threadpool_limits(1, "openmp"):  # on busy cores, its threads mostly await each other
+            places = tsne.fit_transform(centres)
+    return places
+
+
+def _apart(places: Floats, gap: float) -> Floats:
+    """Fill the plane, and nudge neighbours apart until they hardly overlap."""
+    from scipy.spatial import KDTree
+
+    for _ in range(NUDGES):
+        places = _filling(places)
+        first, second = KDTree(places).query_pairs(gap, output_type="ndarray").T
+        between = places[first] - places[second]
+        push = (unit(between) * gap - between) / 4
+        np.add.at(places, first, push)
+        np.add.at(places, second, -push)
+    return _filling(places)
+
+
+def _filling(places: Floats) -> Floats:
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
-    places = (places - middle) / np.maximum(np.ptp(places, axis=0), 1e-6)
-    return 0.5 + 0.8 * places
+    filled: Floats = 0.5 + 0.86 * (places - middle) / np.maximum(np.ptp(places, axis=0), 1e-6)
+    return filled
 
 
 def _spread(vectors: Floats) -> Floats:

@@ -1,5 +1,7 @@
 // Builds elements. Strings only ever become text nodes, so no stored text is read as HTML.
 
+import { shorten } from "./format.js";
+
 const SVG = new Set(["svg", "path", "line", "circle", "text", "title"]);
 
 /** h("p.note", {title: "…", onclick}, "text", child). The attributes may be left out. */
@@ -36,7 +38,10 @@ export function button(label, onclick, { kind = "plain", key, ...attributes } = 
 }
 
 export const link = (view, parameters) => `#/${view}?${new URLSearchParams(parameters)}`;
-export const classLink = (name) => h("a.name", { href: link("classes", { name }) }, name);
+export const classLink = (name) => h("a.name", { href: link("classes", { name }) }, breakable(name));
+export const breakable = (name) => String(name).split(/(?<=_)/).map((part) => [part, h("wbr")]);
+/** How an item looks, wherever it is listed. */
+export const shownItem = (item) => h("bdi", shorten(item));
 export const bar = (share) => h("span.bar", { "--share": Math.max(0, Math.min(share, 1)) });
 export const spinner = (words) => h("p.loading", { role: "status" }, words);
 

@@ -3,7 +3,7 @@
 import { change } from "../lib/changes.js";
 import { chooseClass } from "../lib/choosing.js";
 import { ask } from "../lib/dialogs.js";
-import { button, classLink, h, load } from "../lib/dom.js";
+import { breakable, button, classLink, h, load } from "../lib/dom.js";
 import { count, counted, percent } from "../lib/format.js";
 import { doubted, searchable } from "./examples.js";
 import { figures } from "./overview.js";
@@ -60,7 +60,7 @@ export function classCard({ name, examples }, estimate, follow) {
     "div.stack",
     h(
       "div.heading",
-      h("h2.name.large", name),
+      h("h2.name.large", breakable(name)),
       h("div.row", button("Rename", rename), button("Merge", merge), button("Forget", forget)),
     ),
     measured,

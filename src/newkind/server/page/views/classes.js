@@ -34,6 +34,10 @@ export function classes(parameters) {
       const rows = await paged(h("ul.picks"), page, 200, h("p.soft.padded", "No class matches."));
       whole.ariaCurrent = chosen === null ? "true" : null;
       return [h("div.picks", whole), rows];
+    }).then(() => {
+      const pick = list.querySelector("li [aria-current]");
+      const below = pick && pick.getBoundingClientRect().top - side.getBoundingClientRect().top;
+      if (below > side.clientHeight - 50) side.scrollTop += below - side.clientHeight / 2;
     });
   }
 

@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { change } from "../lib/changes.js";
 import { chooseClass } from "../lib/choosing.js";
-import { button, debounced, h, load, paged } from "../lib/dom.js";
+import { button, debounced, h, load, paged, shownItem } from "../lib/dom.js";
 import { count, shorten } from "../lib/format.js";
 
 const DOUBTS_AT_FIRST = 4;
@@ -55,7 +55,7 @@ function example({ number, item, label }, note, likely) {
   const about = (verb) => ({ kind: "quiet", "aria-label": `${verb} “${shorten(item, 60)}”` });
   return h(
     "li.item",
-    h("span.text", h("bdi", shorten(item)), " ", note),
+    h("span.text", shownItem(item), " ", note),
     h("span.row.tight", button("Move", move, about("Move")), button("Forget", forget, about("Forget"))),
   );
 }

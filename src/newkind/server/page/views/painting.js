@@ -26,15 +26,20 @@ export function paint(canvas, islands, place, { zoom, focus }) {
   }
 
   const taken = [];
-  const rank = (island) => (island.kind === "proposal" ? 1e9 : 0) + island.size;
-  const named = islands.filter(({ name }) => name !== null).sort((a, b) => rank(b) - rank(a));
+  const rank = (island) => island.size * (island.kind === "proposal" ? 3 : 1);
+  const classes = new Set(islands.filter(({ kind }) => kind === "class").map(({ name }) => name));
+  const named = islands
+    .filter(({ kind, name }) => kind === "class" || (name !== null && !classes.has(name)))
+    .sort((a, b) => rank(b) - rank(a));
   const most = (width * height) / 11_000;
   Object.assign(pen, { globalAlpha: 1, textAlign: "center", lineJoin: "round", lineWidth: 4 });
   pen.font = `550 12px ${style.fontFamily}`;
   pen.strokeStyle = colour("card");
-  for (const { kind, name, x, y } of named) {
-    const [centre, top] = place(x, y);
-    if (centre < 0 || centre > width || top < LINE || top > height || taken.length > most) continue;
+  for (const { kind, name, x, points } of named) {
+    const heights = points.map((point) => point[1]).sort((a, b) => a - b);
+    const [centre, edge] = place(x, heights[Math.floor(heights.length / 8)]);
+    const top = edge - LINE * 0.65;
+    if (centre < 0 || centre > width || top < LINE / 2 || top > height || taken.length > most) continue;
     const text = shorten(String(name), 30);
     const half = pen.measureText(text).width / 2 + 6;
     const left = Math.max(half, Math.min(centre, width - half));

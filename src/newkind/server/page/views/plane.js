@@ -17,8 +17,8 @@ export function plane(islands) {
   let frame;
 
   const place = (x, y) => [
-    ((x - view.x) * view.zoom * 1.1 + 0.5) * canvas.clientWidth,
-    ((y - view.y) * view.zoom * 1.1 + 0.5) * canvas.clientHeight,
+    ((x - view.x) * view.zoom + 0.5) * canvas.clientWidth,
+    ((y - view.y) * view.zoom + 0.5) * canvas.clientHeight,
   ];
 
   function redraw() {
@@ -28,8 +28,8 @@ export function plane(islands) {
 
   function pan(right, down) {
     const within = (value) => Math.max(0, Math.min(value, 1));
-    view.x = within(view.x - right / canvas.clientWidth / view.zoom / 1.1);
-    view.y = within(view.y - down / canvas.clientHeight / view.zoom / 1.1);
+    view.x = within(view.x - right / canvas.clientWidth / view.zoom);
+    view.y = within(view.y - down / canvas.clientHeight / view.zoom);
     redraw();
   }
 

@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { chooseClass } from "../lib/choosing.js";
 import { choose } from "../lib/dialogs.js";
-import { button, classLink, fill, h, load, paged } from "../lib/dom.js";
+import { button, classLink, fill, h, load, paged, shownItem } from "../lib/dom.js";
 import { count, counted, day, shorten } from "../lib/format.js";
 import { findClass } from "../lib/model.js";
 import * as deciding from "./deciding.js";
@@ -74,7 +74,7 @@ export function proposalCard(proposal, desk) {
       h(
         "label.item",
         h("input", { type: "checkbox", checked: !strays.has(number), "data-key": key, onchange }),
-        h("span.text", { dir: "auto" }, shorten(text)),
+        h("span.text", shownItem(text)),
         h("span.meta", own !== null && `#${shorten(String(own), 14)} · `, day(time)),
         key !== undefined && h("kbd", { "aria-hidden": "true" }, key),
       ),

@@ -3,7 +3,7 @@
 import { post } from "../lib/api.js";
 import { change } from "../lib/changes.js";
 import { chooseClass } from "../lib/choosing.js";
-import { bar, button, classLink, debounced, empty, h, heading, load } from "../lib/dom.js";
+import { bar, breakable, button, classLink, debounced, empty, h, heading, load, shownItem } from "../lib/dom.js";
 import { percent, shorten } from "../lib/format.js";
 import { model } from "../lib/model.js";
 
@@ -47,18 +47,18 @@ function reasons(item, { label, best, confidence, score, threshold, ranking, wor
   const similar = (one) =>
     h(
       "li.item",
-      h("span.text", h("bdi", shorten(one.item)), " ", h("span.tag", one.label ?? "none of the classes")),
+      h("span.text", shownItem(one.item), " ", h("span.tag", one.label ?? "none of the classes")),
       h("span.meta", `${percent(one.similarity)} alike`),
     );
   const needed = threshold === null ? "" : `, and ${threshold.toFixed(2)} is needed`;
   const why = label === null
-    ? ["The nearest class is ", classLink(best), `, but it fits only ${score.toFixed(2)}${needed}.`]
-    : `${percent(confidence)} sure. It fits the class ${score.toFixed(2)}${needed}.`;
+    ? ["The nearest class is ", classLink(best), `, but its score is only ${score.toFixed(2)}${needed}.`]
+    : `${percent(confidence)} sure. Its score is ${score.toFixed(2)}${needed}.`;
   return h(
     "div.card.detail.stack",
     h(
       "div.heading",
-      h("div", label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", label), h("p.soft", why)),
+      h("div", label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", breakable(label)), h("p.soft", why)),
       button("Learn this text as…", teach),
     ),
     h("div", h("h3.caption", "Words that count for ", h("span.as-is", best)), h("p.words", { dir: "auto" }, words.map(word))),

@@ -2,8 +2,8 @@
 
 import { upload } from "../lib/api.js";
 import { enqueue, recorded, say } from "../lib/changes.js";
-import { button, fill, h, load } from "../lib/dom.js";
-import { count, counted, shorten } from "../lib/format.js";
+import { button, fill, h, load, shownItem } from "../lib/dom.js";
+import { count, counted } from "../lib/format.js";
 
 const LARGEST_MIB = 128;
 const COLUMNS = {
@@ -45,7 +45,7 @@ export function uploader(purpose, title, words) {
   function show({ columns, rows, classes, items, labels, notes, problem }) {
     const choices = (first) => h("select", h("option", { value: "" }, first), columns.map((one) => h("option", { value: one }, one)));
     const row = (item, at) =>
-      h("li.item", h("span.text", { dir: "auto" }, shorten(item, 200)), purpose === "learn" && h("span.tag", labels[at] ?? "none of the classes"));
+      h("li.item", h("span.text", shownItem(item), " ", purpose === "learn" && h("span.tag", labels[at] ?? "none of the classes")));
     const action = purpose === "learn" ? `Learn ${counted(rows, "row")} in ${counted(classes, "class")}` : `Collect ${counted(rows, "row")}`;
     return [
       h("h3.name", file.name),

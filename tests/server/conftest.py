@@ -1,0 +1,80 @@
+import csv
+import os
+import shutil
+import threading
+from contextlib import ExitStack
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from newkind import Model
+from newkind.server import Tokens, create_app, running
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def serve():
+    """Runs a model on real Uvicorn, and gives a client for it."""
+    with ExitStack() as stack:
+
+        def start(model, **options):
+            listener = stack.enter_context(running.listen("127.0.0.1", 0, Tokens()))
+            server = running.server(create_app(model, **options))
+            thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            client = httpx.Client(base_url=running.address(listener), timeout=120, trust_env=False)
+            return stack.enter_context(client)
+
+        yield start
+
+
+@pytest.fixture
+def client(model, serve):
+    return serve(model)
+
+
+@pytest.fixture
+def blank(path):
+    with Model(path) as model:
+        yield model
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(name, *rows):
+        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.getenv("CI") == "true" else pytest.skip)("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Opens a view. The test fails if a script does, or if the page asks another server."""
+    faults, pages = [], []
+
+    def open_view(client, view="review", **options):
+        pages.append(page := browser.new_page(base_url=str(client.base_url), **options))
+        own = (str(client.base_url), "blob:")
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request))
+        page.goto(f"/#/{view}")
+        return page
+
+    yield open_view
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -1,0 +1,112 @@
+import asyncio
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from newkind import InputError, Model, encoders
+from newkind.server.batching import Batcher
+from newkind.server.collecting import Collector
+from newkind.server.metrics import Metrics
+
+
+def predict(client, item, **body):
+    reply = client.post("/v1/predict", json={"items": [item], **body}, timeout=60)
+    return reply.raise_for_status().json()["predictions"][0]
+
+
+def test_waiting_requests_share_a_batch_and_get_their_own_answers(
+    model, sample, assert_same_answers
+):
+    metrics = Metrics(model)
+    collector = Collector(model, metrics, None)
+    batcher = Batcher(model, collector, metrics)
+    items = sample.traffic[:20]
+
+    async def ask():
+        good = [batcher.predict([" ", one], collect=one in items[::2]) for one in items]
+        return await asyncio.gather(batcher.predict(["\ud800"]), *good, return_exceptions=True)
+
+    collector.start()
+    bad, *answers = asyncio.run(ask())
+    collector.stop()
+    assert isinstance(bad, InputError)
+    assert_same_answers([answer for _, answer in answers], model.predict(items))
+    assert b"newkind_batch_items_count 1.0" in metrics.text()
+    assert [one.item for one in model.pool] == items[::2]
+
+
+def test_no_unknown_is_lost_while_classes_are_accepted(client, model, proposals):
+    items = [f"what is the capital of country number {n}" for n in range(200)]
+    with ThreadPoolExecutor(16) as threads:
+        answers = threads.map(lambda item: predict(client, item), items)
+        for proposal in proposals:
+            client.post("/v1/accept", json={"proposals": [proposal.id]}).raise_for_status()
+        unknown = {item for item, one in zip(items, answers, strict=True) if one["label"] is None}
+    client.post("/v1/pool/expire", json={"days": 100_000})
+    assert len(unknown) > 100
+    assert unknown <= {one.item for one in model.pool}
+
+
+def test_a_change_by_another_process_shows_in_the_next_answer(client, path, python):
+    assert predict(client, "my parcel still has not arrived")["label"] == "late_delivery"
+    python("from newkind.cli import main; main()", "rename", path, "late_delivery", "late").finish()
+    assert predict(client, "my parcel still has not arrived")["label"] == "late"
+
+
+def test_a_writer_holds_up_no_answer_and_loses_no_item(client, model, path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        assert predict(client, "what is the capital of Peru")["label"] is None
+        assert client.get("/v1/status").json()["pooled"] == 0
+    client.post("/v1/pool/expire", json={"days": 100_000})
+    assert len(model.pool) == 1
+
+
+def test_a_writer_that_waits_for_a_reader_holds_up_no_answer(client, path):
+    predict(client, "a first text", collect=False)
+    with (
+        closing(sqlite3.connect(path, isolation_level=None)) as reader,
+        closing(sqlite3.connect(path, 0, isolation_level=None)) as writer,
+    ):
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM examples").fetchall()
+        writer.execute("BEGIN IMMEDIATE")
+        writer.execute("INSERT INTO traffic VALUES ('2026-01-01', 1, 1)")
+        with pytest.raises(sqlite3.OperationalError, match="locked"):
+            writer.execute("COMMIT")  # it keeps the lock that shuts new readers out
+        assert predict(client, "my parcel still has not arrived")["label"] == "late_delivery"
+        assert client.get("/health").is_success
+
+
+def test_a_long_request_holds_up_no_short_one(path, sample, serve):
+    entered, release = threading.Event(), threading.Event()
+
+    def encode(texts):
+        if len(texts) > 500:
+            entered.set()
+            release.wait(120)
+        return encoders.load(encoders.ENGLISH).encode(texts)
+
+    model = Model(path, encoder=encode)
+    model.learn(sample.items, sample.labels)
+    client = serve(model)
+    with ThreadPoolExecutor(1) as threads:
+        long = threads.submit(client.post, "/v1/predict", json={"items": ["hello"] * 501})
+        assert entered.wait(60)
+        assert predict(client, "my parcel still has not arrived")["label"] == "late_delivery"
+        assert not long.done()
+        release.set()
+    assert len(long.result().json()["predictions"]) == 501
+
+
+def test_items_answered_before_a_rebuild_are_still_pooled(model):
+    collector = Collector(model, Metrics(model), None)
+    answers = model.answer(["what is the capital of Peru"], ids=["T-1"])
+    collector.add(answers.entries, answers.encoder)
+    model.rebuild(lambda texts: encoders.load(encoders.ENGLISH).encode(texts)[:, :200])
+    collector.start()
+    collector.stop()
+    assert [one.id for one in model.pool] == ["T-1"]
