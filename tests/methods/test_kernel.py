@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from newkind.arrays import unit
 from newkind.encoders.encoded import Encoded
 from newkind.methods import Lesson
-from newkind.methods.kernel import KernelClassifier, classifier, ridge
+from newkind.methods.kernel import KernelClassifier, fitting, ridge
 
 WORDS = ["card", "lost", "late", "refund", "parcel", "login", "broken", "code"]
 
@@ -63,7 +63,7 @@ def test_held_out_scores_equal_fitting_again_without_the_group(solver):
     examples, columns = blobs(0, 30, 3)
     targets = np.eye(3, dtype="f4")[columns]
     groups = np.array([[4, 7, 10], [5, 2, -1], [29, -1, -1]])
-    alone, estranged = solver(examples, csr_array(targets)).held_out(groups)
+    alone, estranged = solver(examples, csr_array(targets), 0.3).held_out(groups)
     for row, group in enumerate(groups):
         for scores, left_out in ((alone, group[:1]), (estranged, group)):
             rest = np.setdiff1d(np.arange(30), left_out)
@@ -82,7 +82,7 @@ def test_a_bounded_fit_keeps_the_exact_fits_answers(monkeypatch):
 
 
 def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch):
-    monkeypatch.setattr(classifier, "ALWAYS_REFIT", 100)
+    monkeypatch.setattr(fitting, "ALWAYS_REFIT", 100)
     examples, columns = blobs(0, 440, 11)
     items, _ = blobs(1, 100, 11)
     old = np.flatnonzero(columns > 0)

@@ -17,7 +17,6 @@ MOST_POINTS = 20_000  # are partitioned; the rest join the nearest group
 OWNER_SHARE = 0.4  # of a class's examples, in one group, make it that class's group
 LEAST_PART = 0.15  # of a known class's group must be foreign to count as a new class
 LEAST_UNKNOWN_SHARE = 0.25  # of a new class's items were rejected
-LEAST_LIKENESS = 0.2  # mean cosine within a group; less is a heap of one-offs
 STRAY_LIKENESS = 0.4  # of a typical member's likeness to its group
 POOLED, NO_CLASS = -2, -1
 
@@ -73,9 +72,9 @@ def find_groups(scene: Scene, *, granularity: float = 1) -> list[Group]:
             wordings.setdefault(owner, []).append(_core(scene, points, agreed))
 
     found = _joined(scene, points, found)
-    usual_size = int(np.median([len(group.rows) for group in found])) if found else 0
     for owner, parts in wordings.items():
-        rows = _wordings(scene, np.concatenate(parts), usual_size - scene.class_sizes[owner])
+        rows = np.concatenate(parts)
+        rows = rows[scene.unknown[rows]]
         if len(rows) >= MIN_SIZE:
             found.append(Group(_typical_first(points, rows), owner, new=False))
     return found
@@ -159,7 +158,8 @@ def _core(scene: Scene, points: Floats, rows: Ints) -> Ints:
         return rows
     likeness = _likeness(points[rows])
     rows = _typical_first(points, rows[likeness >= STRAY_LIKENESS * np.quantile(likeness, 0.75)])
-    if not len(rows) or _likeness(scene.items.vectors[rows]).mean() < LEAST_LIKENESS:
+    # Any few items can be found that are somewhat alike, so a small group has more to prove.
+    if not len(rows) or _likeness(scene.items.vectors[rows]).mean() < 0.1 + 0.4 / len(rows) ** 0.5:
         return rows[:0]
     return rows
 
@@ -178,10 +178,3 @@ def _was_dismissed(scene: Scene, points: Floats, rows: Ints, pooled: Ints) -> bo
     centre = unit(points[np.concatenate([pooled, dismissed])].sum(axis=0, keepdims=True))[0]
     typical = points[dismissed] @ centre >= np.quantile(points[pooled] @ centre, 0.25)
     return bool(typical.sum() >= 3)
-
-
-def _wordings(scene: Scene, rows: Ints, shortfall: int) -> Ints:
-    """A known class's unknown items, and enough accepted ones to keep up with the new classes."""
-    unknown = scene.unknown[rows]
-    accepted = rows[~unknown][: max(shortfall - int(unknown.sum()), 0)]
-    return np.concatenate([rows[unknown], accepted])

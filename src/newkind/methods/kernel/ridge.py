@@ -54,15 +54,16 @@ class Fit(ABC):
 class ExactFit(Fit):
     """weights = H Y, where H = inverse(K + RIDGE I). Then I - S = RIDGE H."""
 
-    def __init__(self, items: Encoded, targets: sparse.csr_array) -> None:
-        system = Kernel(items)(items)
+    def __init__(self, items: Encoded, targets: sparse.csr_array, word_share: float) -> None:
+        kernel = Kernel(items, word_share)
+        system = kernel(items)
         system[np.diag_indices(len(items))] += RIDGE
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
         factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve((factor, False), targets.toarray(), check_finite=False)
         self._upper_inverse, _ = linalg.lapack.spotri(factor, overwrite_c=True)
         self.targets = targets
-        self.expansion = Expansion.over(items, weights)
+        self.expansion = kernel.expansion(weights)
 
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
         upper = self._upper_inverse[np.ix_(rows, rows)]
@@ -76,11 +77,11 @@ class BoundedFit(Fit):
     Then S = K inverse(M) K'. M is ill-conditioned, so it is kept in double precision.
     """
 
-    def __init__(self, items: Encoded, targets: sparse.csr_array) -> None:
+    def __init__(self, items: Encoded, targets: sparse.csr_array, word_share: float) -> None:
         self._items, self.targets = items, targets
         with progress.task("Learning", len(items)) as advance:
-            centres = items[_choose_centres(items, targets)]
-            self._kernel = Kernel(centres)
+            centres = items[_choose_centres(items, targets, word_share)]
+            self._kernel = Kernel(centres, word_share)
             system = (RIDGE * self._kernel(centres)).astype(np.float64).T
             system[np.diag_indices(len(centres))] += RIDGE * JITTER
             sums = np.zeros((targets.shape[1], len(centres)))
@@ -91,7 +92,7 @@ class BoundedFit(Fit):
                 advance(len(values))
         self._factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve((self._factor, False), sums.T, check_finite=False)
-        self.expansion = Expansion.over(centres, weights.astype(np.float32))
+        self.expansion = self._kernel.expansion(weights.astype(np.float32))
 
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
         values = self._kernel(self._items[rows])
@@ -100,15 +101,15 @@ class BoundedFit(Fit):
         return (np.eye(len(rows)) - half.T @ half).astype(np.float32), residuals
 
 
-def fit(items: Encoded, targets: sparse.csr_array) -> Fit:
+def fit(items: Encoded, targets: sparse.csr_array, word_share: float) -> Fit:
     """`items` must be in a shuffled order; `targets` is (items, classes)."""
-    return ExactFit(items, targets) if len(items) <= MOST_CENTRES else BoundedFit(items, targets)
+    return (ExactFit if len(items) <= MOST_CENTRES else BoundedFit)(items, targets, word_share)
 
 
-def _choose_centres(items: Encoded, targets: sparse.csr_array) -> Ints:
+def _choose_centres(items: Encoded, targets: sparse.csr_array, word_share: float) -> Ints:
     """Half at random, then the examples that a fit to that half explains worst."""
     half = MOST_CENTRES // 2
-    pilot = ExactFit(items[:half], targets[:half]).expansion
+    pilot = ExactFit(items[:half], targets[:half], word_share).expansion
     errors = np.concatenate(
         [
             np.square(pilot(items[block]) - targets[block].toarray()).sum(axis=1)

@@ -1,6 +1,6 @@
 """The kernel, and weighted sums of it.
 
-    k(a, b) = exp(FALLOFF * (a.vector . b.vector - 1)) + WORD_SHARE * (a.words . b.words)
+    k(a, b) = exp(FALLOFF * (a.vector . b.vector - 1)) + word_share * (a.words . b.words)
 
 Both terms vanish between unlike items, so far from every example all scores fall to zero.
 """
@@ -15,7 +15,6 @@ from newkind.arrays import Floats, blocks
 from newkind.encoders.encoded import Encoded
 
 FALLOFF = 3.0
-WORD_SHARE = 0.3
 ROWS_A_BLOCK = 1024
 
 
@@ -28,23 +27,32 @@ def meaning(vectors: Floats, centres: Floats) -> Floats:
 class Kernel:
     """k(item, centre) for fixed centres."""
 
-    def __init__(self, centres: Encoded) -> None:
-        self.centres = centres
+    def __init__(self, centres: Encoded, word_share: float) -> None:
+        self._centres = centres
+        self._word_share = np.float32(word_share)
         # A few buckets hold most of the overlap between texts, and are far quicker dense.
-        words = centres.words * np.float32(WORD_SHARE)
+        words = centres.words * self._word_share
         uses = np.bincount(words.indices, minlength=words.shape[1])
-        self._common = uses > len(centres) / 50
+        self._common = uses > len(centres) / 25
         self._common_words = words[:, self._common].toarray()
         self._rare_words = words[:, ~self._common].T.tocsr()
 
     def __call__(self, items: Encoded) -> Floats:
         """(items, centres)."""
-        values = meaning(items.vectors, self.centres.vectors)
+        values = meaning(items.vectors, self._centres.vectors)
         for block in blocks(len(items), ROWS_A_BLOCK):
             words = items.words[block]
             values[block] += words[:, self._common].toarray() @ self._common_words.T
             values[block] += (words[:, ~self._common] @ self._rare_words).toarray()
         return values
+
+    def expansion(self, weights: Floats) -> "Expansion":
+        word_weights = self._word_share * (self._centres.words.T @ weights)
+        return Expansion(
+            self._centres.vectors.astype(np.float16),
+            np.ascontiguousarray(weights),
+            word_weights.astype(np.float16),
+        )
 
 
 @dataclass(frozen=True)
@@ -60,15 +68,6 @@ class Expansion:
     """(centres, classes)."""
     word_weights: NDArray[np.float16]
     """(buckets, classes)."""
-
-    @classmethod
-    def over(cls, centres: Encoded, weights: Floats) -> "Expansion":
-        word_weights = np.float32(WORD_SHARE) * (centres.words.T @ weights)
-        return cls(
-            centres.vectors.astype(np.float16),
-            np.ascontiguousarray(weights),
-            word_weights.astype(np.float16),
-        )
 
     @cached_property
     def _widened(self) -> tuple[Floats, Floats]:
