@@ -7,7 +7,7 @@ import numpy as np
 from newkind.arrays import Flags, Floats, Ints
 
 LOWEST_THRESHOLD = 0.14  # unrelated items score up to about this beside a single example
-USUAL_SHARPNESS = 16.0
+USUAL_SHARPNESS = 12.0
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,10 @@ class Calibration:
         # Without rival classes, "none" alone can lower a confidence, so it then stands higher.
         none = self.threshold * (1 + 1 / scores.shape[1]) / 2
         top = np.maximum(scores.max(axis=1, keepdims=True), np.float32(none))
-        odds = np.exp(self.sharpness * (scores - top))
-        total = odds.sum(axis=1, keepdims=True) + np.exp(self.sharpness * (none - top))
+        # Where all scores are low they are also close, and the same lead means more.
+        sharpness = self.sharpness / np.sqrt(np.maximum(top, np.float32(self.threshold)))
+        odds = np.exp(sharpness * (scores - top))
+        total = odds.sum(axis=1, keepdims=True) + np.exp(sharpness * (none - top))
         confidences: Floats = odds / total
         return confidences
 
