@@ -71,6 +71,16 @@ def test_held_out_scores_equal_fitting_again_without_the_group(solver):
             assert scores[row] == pytest.approx(expected[0], abs=5e-3)
 
 
+@pytest.mark.parametrize("solver", [ridge.ExactFit, ridge.BoundedFit])
+def test_leaving_a_class_out_equals_fitting_again_without_it(solver):
+    examples, columns = blobs(0, 30, 3)
+    targets = np.eye(3, dtype="f4")[columns]
+    left_out, rest = np.flatnonzero(columns == 1), np.flatnonzero(columns != 1)
+    expected = plain_scores(examples[rest], targets[rest], examples[left_out])
+    scores = solver(examples, csr_array(targets), 0.3).without(left_out)
+    assert scores == pytest.approx(expected, abs=1e-2)
+
+
 def test_a_bounded_fit_keeps_the_exact_fits_answers(monkeypatch):
     examples, columns = blobs(0, 1200, 8, spread=1, words=False)
     items, _ = blobs(1, 400, 8, spread=1, words=False)

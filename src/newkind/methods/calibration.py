@@ -38,17 +38,32 @@ class Calibration:
         return confidences
 
 
-def calibrate(alone: Floats, estranged: Floats, columns: Ints, telling: Flags) -> Calibration:
-    """Set both values from two kinds of held-out scores, each (examples, classes).
+def gains(sizes: Ints) -> Floats:
+    """What lifts the scores of classes that are smaller than most, as every new class is."""
+    levels = np.sqrt(sizes / (sizes + 20))  # about how a class's scores grow with its size
+    lifts: Floats = np.maximum(np.median(np.repeat(levels, sizes)) / levels, 1).astype(np.float32)
+    return lifts
+
+
+def calibrate(
+    alone: Floats, estranged: Floats, columns: Ints, telling: Flags, strangers: Floats | None = None
+) -> Calibration:
+    """Set both values from held-out scores, each (examples, classes).
 
     `alone` leaves out one example. `estranged` also leaves out its closest class-mates: authors
     write near-copies, and real traffic is further from them than they are from each other.
     `telling` marks the examples whose class has others, so that `alone` can be right.
+    `strangers` leaves out an example's whole class, which shows how a new class would score.
     """
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
     share = min(0.14, 0.3 * alone.shape[1] ** -0.3)
     low = float(np.quantile(estranged.max(axis=1), share))
-    threshold = max(0.08 + 0.92 * low, LOWEST_THRESHOLD)
+    threshold = 0.08 + 0.92 * low
+    if strangers is not None and len(strangers):
+        between = 0.65 * low + 0.38 * float(np.quantile(strangers.max(axis=1), 0.9))
+        trust = min((alone.shape[1] - 1) / 8, 1)  # a few classes say little about the next one
+        threshold += trust * (between - threshold)
+    threshold = max(threshold, LOWEST_THRESHOLD)
 
     scores = alone[telling]
     right = scores.argmax(axis=1) == columns[telling]

@@ -17,3 +17,5 @@ class Base:
     """The numbers of the examples that the two held-out scores are for."""
     alone: Floats
     estranged: Floats
+    strangers: Floats
+    """Some examples' scores, had their whole class not been learned."""

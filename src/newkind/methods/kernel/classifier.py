@@ -8,10 +8,10 @@ import numpy as np
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import Arrays, HeldOut, Lesson
-from newkind.methods.calibration import Calibration, calibrate
+from newkind.methods.calibration import Calibration, calibrate, gains
 from newkind.methods.kernel.base import Base
 from newkind.methods.kernel.similarity import Expansion
-from newkind.methods.records import from_arrays, to_arrays
+from newkind.records import from_arrays, to_arrays
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,17 @@ class KernelClassifier:
         correction = fitting.correct(base, base_columns, lesson)
         shift = correction(lesson.items[panel]) if correction else np.float32(0)
 
-        gains = _gains(lesson)
-        alone = (_spread(base.alone, base_columns, count) + shift) * gains
-        estranged = (_spread(base.estranged, base_columns, count) + shift) * gains
+        lifts = gains(lesson.sizes)
+        alone = (_spread(base.alone, base_columns, count) + shift) * lifts
+        estranged = (_spread(base.estranged, base_columns, count) + shift) * lifts
+        strangers = _spread(base.strangers, base_columns, count) * lifts
         columns = lesson.columns[panel]
         telling = lesson.sizes[columns] > 1
         return cls(
             lesson.classes,
-            calibrate(alone, estranged, columns, telling),
+            calibrate(alone, estranged, columns, telling, strangers),
             HeldOut(base.panel[telling], columns[telling], alone[telling]),
-            gains,
+            lifts,
             base,
             base_columns,
             correction,
@@ -72,16 +73,8 @@ class KernelClassifier:
         from newkind.methods.kernel import fitting
 
         return HeldOut(
-            lesson.numbers, lesson.columns, fitting.hold_out_all(lesson) * _gains(lesson)
+            lesson.numbers, lesson.columns, fitting.hold_out_all(lesson) * gains(lesson.sizes)
         )
-
-
-def _gains(lesson: Lesson) -> Floats:
-    """Lift the scores of classes that are smaller than most, as every new class is."""
-    sizes = lesson.sizes
-    usual = min(np.median(np.repeat(sizes, sizes)), 200)
-    gains: Floats = (np.maximum(usual / sizes, 1) ** 0.25).astype(np.float32)
-    return gains
 
 
 def _places(wanted: Ints, among: Ints) -> Ints:

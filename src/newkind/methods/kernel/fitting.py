@@ -7,7 +7,7 @@ from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import NO_CLASS, Lesson
 from newkind.methods.kernel.base import Base
-from newkind.methods.kernel.ridge import ExactFit, fit
+from newkind.methods.kernel.ridge import ExactFit, Fit, fit
 from newkind.methods.kernel.similarity import Expansion
 
 ALWAYS_REFIT = 2000  # up to this many examples, a full fit is quick
@@ -18,16 +18,31 @@ ANCHORS = 1024  # old examples whose scores a correction must leave alone
 NEAR_COPY = 0.95  # cosine
 CLOSE_MATES = 3  # left out with an example, besides its near-copies
 MOST_MATES = 15
+STRANGER_BUDGET = 5000  # examples whose classes are left out whole
+STRANGERS_A_CLASS = 50
 
 
 def fit_base(lesson: Lesson) -> Base:
     panel = np.flatnonzero(lesson.columns != NO_CLASS)[:PANEL]
     word_share = _word_share(lesson)
     solved = fit(*_problem(lesson), word_share)
-    scores = solved.held_out(_with_closest_mates(lesson, panel))
     return Base(
-        solved.expansion, word_share, lesson.numbers, lesson.classes, lesson.numbers[panel], *scores
+        *(solved.expansion, word_share, lesson.numbers, lesson.classes, lesson.numbers[panel]),
+        *solved.held_out(_with_closest_mates(lesson, panel)),
+        _strangers(solved, lesson),
     )
+
+
+def _strangers(solved: Fit, lesson: Lesson) -> Floats:
+    """Leave out one class after another, as many as are cheap, in their shuffled order."""
+    members = solved.targets.tocsc()  # unlike the lesson, the targets include the names
+    scores, budget = [np.zeros((0, len(lesson.classes)), np.float32)], STRANGER_BUDGET
+    for column in dict.fromkeys(lesson.columns[lesson.columns != NO_CLASS].tolist()):
+        rows = np.sort(members.indices[members.indptr[column] : members.indptr[column + 1]])
+        if len(rows) <= min(budget, PANEL):
+            scores.append(solved.without(rows)[:STRANGERS_A_CLASS])
+            budget -= max(len(rows), STRANGERS_A_CLASS)
+    return np.concatenate(scores)
 
 
 def hold_out_all(lesson: Lesson) -> Floats:

@@ -50,6 +50,12 @@ class Fit(ABC):
             estranged[block] -= np.einsum("gm,gmc->gc", first_rows, residuals[places])
         return alone, estranged
 
+    def without(self, rows: Ints) -> Floats:
+        """Scores of these examples, had none of them been learned."""
+        leftover, residuals = self._leftover(rows)
+        scores: Floats = self.targets[rows].toarray() - np.linalg.solve(leftover, residuals)
+        return scores
+
 
 class ExactFit(Fit):
     """weights = H Y, where H = inverse(K + RIDGE I). Then I - S = RIDGE H."""
