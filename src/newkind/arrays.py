@@ -1,11 +1,15 @@
 """Array types, and the few operations on them that every layer needs."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Arrays = Mapping[str, NDArray[Any]]
 
 
 def unit(vectors: Floats) -> Floats:
