@@ -1,12 +1,16 @@
 import csv
+import io
 import os
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
 from newkind import Model
 from newkind.cli.demo import sample as bundled_sample
@@ -99,3 +103,49 @@ def python():
         return process
 
     return start
+
+
+def draw(name, seed):
+    """A small PNG of a pattern, whose place, size and shade vary with the seed."""
+    random = np.random.default_rng([zlib.crc32(name.encode()), seed])
+    y, x = np.mgrid[-24:24, -24:24] + random.uniform(-3, 3, (2, 1, 1))
+    size = random.uniform(0.9, 1.1)
+    mask, colour = {
+        "ball": (np.hypot(x, y) < 14 * size, (220, 30, 30)),
+        "bars": (np.sin(x * size / 1.5) > 0, (30, 60, 220)),
+        "board": (np.sin(x * size / 2.5) * np.sin(y * size / 2.5) > 0, (20, 20, 20)),
+        "cross": (np.minimum(abs(x), abs(y)) < 4 * size, (20, 160, 40)),
+        "rings": (np.sin(np.hypot(x, y) * size / 1.2) > 0, (240, 150, 0)),
+        "sand": (random.random(x.shape) > 0.5, (150, 40, 170)),
+        "wedge": ((y < 16 * size) & (2 * abs(x) < y + 16 * size), (0, 190, 200)),
+    }[name]
+    pixels = np.where(mask[..., None], colour, 235) + random.normal(0, 6, (48, 48, 3))
+    pixels = (pixels + random.uniform(-15, 15, 3)).clip(0, 255).astype(np.uint8)
+    Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+@pytest.fixture(scope="session")
+def drawings(tmp_path_factory):
+    """Like `sample`, as paths under `folder`/{learn,traffic,test}/{class}/."""
+    folder = tmp_path_factory.mktemp("drawings")
+    known, new = ["ball", "bars", "board", "cross"], ["rings", "sand", "wedge"]
+
+    def save(part, names, seeds):
+        paths = [folder / part / name / f"IMG_{seed}.png" for name in names for seed in seeds]
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(draw(path.parent.name, int(path.stem[4:])))
+        return paths
+
+    items = save("learn", known, range(10))
+    traffic = save("traffic", new, range(10, 18))
+    test = save("test", known, range(20, 24)) + save("test", new, [20])
+    return SimpleNamespace(
+        folder=folder,
+        items=items,
+        labels=[path.parent.name for path in items],
+        traffic=traffic,
+        test=test,
+        truth={path: path.parent.name for path in [*items, *traffic, *test]},
+    )

@@ -29,12 +29,17 @@ class Setup:
     data: str = "sample"
     """The fixture that gives the items."""
     lacks: tuple = ()
-    """What this setup does not promise: "order", "stored encoder" or "meaning"."""
+    """What this setup does not promise: "order", "steps", "stored encoder", "meaning",
+    "one example" or "first items" (that any number can start a model)."""
 
 
 SETUPS = {
     "default": Setup(),
     "function": Setup({"encoder": bag_of_words}, lacks=("stored encoder", "meaning")),
+    "pictures": Setup(data="drawings"),
+    "filters": Setup({"encoder": "filters"}, "drawings", ("steps", "one example", "first items")),
+    "sums": Setup({"keep_examples": False}, lacks=("one example",)),
+    "memory": Setup({"memory": 54}, lacks=("steps",)),
 }
 
 
@@ -58,11 +63,19 @@ def start(setup):
     return lambda path=None: Model(path, **setup.options)
 
 
+@pytest.fixture(scope="module")
+def learned():
+    """Each setup's model, learned once."""
+    return {}
+
+
 @pytest.fixture
-def model(start, data, path):
-    model = start(path)
-    model.learn(data.items, data.labels)
-    return model
+def model(setup, start, data, path, learned):
+    if id(setup) not in learned:
+        learned[id(setup)] = start()
+        learned[id(setup)].learn(data.items, data.labels)
+    learned[id(setup)].backup(path)
+    return start(path)
 
 
 def of_class(data, label):
@@ -73,12 +86,13 @@ def of_class(data, label):
 def test_a_new_process_finds_the_same_model(model, data, path, python):
     model.collect(data.traffic)
     code = """if True:
-        import json, sys, newkind
+        import json, pathlib, sys, newkind
         model = newkind.Model(sys.argv[1])
-        answers = [[p.label, p.score, p.confidence] for p in model.predict(json.loads(sys.argv[2]))]
+        items = map(pathlib.Path if model.kind == "picture" else str, json.loads(sys.argv[2]))
+        answers = [[p.label, p.score, p.confidence] for p in model.predict(items)]
         print(json.dumps([answers, model.threshold, model.classes, len(model.pool)]))"""
     answers = [[p.label, p.score, p.confidence] for p in model.predict(data.test)]
-    there = json.loads(python(code, path, json.dumps(data.test)).finish())
+    there = json.loads(python(code, path, json.dumps(data.test, default=str)).finish())
     assert there == [answers, model.threshold, model.classes, len(model.pool)]
 
 
@@ -111,7 +125,7 @@ def test_a_new_class_leaves_the_old_ones_working(model, data):
     assert before > 0.8
 
 
-@needs("order")
+@needs("order", "steps")
 def test_learning_in_steps_equals_learning_at_once(model, start, data, assert_same_answers):
     stepwise = start()
     for label in reversed(model.classes):
@@ -139,7 +153,7 @@ def test_one_class_is_this_or_unknown(start, data):
     assert verdicts[False, False] > 5 * verdicts[False, True]
 
 
-@needs()
+@needs("one example")
 def test_one_example_is_enough(start, data):
     model = start()
     model.learn(data.items[:1], ["first"])
@@ -173,8 +187,9 @@ def test_labels_come_back_as_they_were_given(start, data, path, names):
 
 @needs()
 def test_a_blank_is_unknown_keeps_its_row_and_is_not_pooled(model, data):
-    answers = model.collect(["", data.items[0], " \n\t", None])
-    assert [answer.label for answer in answers] == [None, data.labels[0], None, None]
+    kept = model.examples()[0].item if model.keep_examples else data.items[0]
+    answers = model.collect(["", kept, " \n\t", None])
+    assert [answer.label for answer in answers] == [None, data.truth[kept], None, None]
     assert len(model.pool) == 0
 
 
@@ -186,7 +201,7 @@ def test_collecting_changes_no_answer(model, data):
     assert model.predict(data.test) == before
 
 
-@needs()
+@needs("first items")
 @pytest.mark.parametrize("count", [0, 1, 2, 5, 6, 10])
 def test_discovery_copes_with_few_items(start, data, count):
     model = start()
@@ -206,11 +221,16 @@ def test_items_leave_the_pool_once_and_other_proposals_stay_put(model, data):
     model.collect(data.traffic)
     first, second, *rest = model.discover()
     pooled, learned = len(model.pool), len(model.examples())
-    model.accept(first.id)
-    model.collect(data.test[:5])
+    accepted = model.accept(first.id)
+    unknown = sum(answer.label is None for answer in model.collect(data.test[:5]))
     model.dismiss(second.id)
-    assert len(model.pool) == pooled + 5 - first.size - second.size
-    assert len(model.examples()) == learned + first.size + second.size
+    assert (
+        len(model.pool)
+        == pooled + (5 if model.keep_examples else unknown) - first.size - second.size
+    )
+    assert accepted.counts["examples"] == first.size
+    most = model.memory or (np.inf if model.keep_examples else 0)
+    assert len(model.examples()) == min(learned + first.size + second.size, most)
     assert [(p.id, p.name, p.items) for p in model.proposals] == [
         (p.id, p.name, p.items) for p in rest
     ]

@@ -3,14 +3,24 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from newkind import encoders, formats, values
+from newkind import encoders, values
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
-from newkind.loop import answering, editing, learning, mapping, proposing, review, understanding
-from newkind.loop.core import Core, log
-from newkind.loop.editing import Reference
+from newkind.loop import (
+    answering,
+    editing,
+    learning,
+    mapping,
+    proposing,
+    rebuilding,
+    review,
+    showing,
+    understanding,
+)
+from newkind.loop.core import Core
+from newkind.loop.keeping import Mode
 from newkind.loop.labels import find_class
 from newkind.loop.latest import Latest
 from newkind.loop.pool import Pool
@@ -18,7 +28,14 @@ from newkind.results import Change, Example, Explanation, Prediction, Proposal
 from newkind.store import classes, examples, history
 from newkind.values import Id, Label
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from PIL.Image import Image
+
 PathLike = str | os.PathLike[str]
+Given: TypeAlias = "str | Path | bytes | Image | NDArray[Any]"
+"""An item. A str is always a text, and any of the others is a picture."""
+Reference: TypeAlias = "Given | int"
 
 
 class Model:
@@ -29,8 +46,10 @@ class Model:
 
     Args:
         path: The file to open, or to start.
-        encoder: A Hub name, a folder or a function. By default the first texts' language decides.
+        encoder: A Hub name, a folder, "filters" or a function. By default the first items decide.
         method: How classes are learned.
+        memory: The most examples to keep. By default, all are kept.
+        keep_examples: False keeps only summed statistics of what is learned.
         create: False makes a missing file an error.
     """
 
@@ -40,9 +59,12 @@ class Model:
         *,
         encoder: encoders.Choice | None = None,
         method: str | None = None,
+        memory: int | None = None,
+        keep_examples: bool | None = None,
         create: bool = True,
     ) -> None:
-        self._core = Core(None if path is None else Path(path), encoder, method, create=create)
+        mode = Mode(method, memory, keep_examples)
+        self._core = Core(None if path is None else Path(path), encoder, mode, create=create)
         self._latest = Latest(self._core)
         self.pool = Pool(self._core)
         self.proposals = review.Proposals(self._core)
@@ -51,29 +73,29 @@ class Model:
 
     def learn(
         self,
-        items: Iterable[str],
+        items: Iterable[Given],
         labels: Iterable[Label | None],
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
     ) -> Change:
         """Add examples, of old classes or new. A label of None means "none of the classes"."""
-        texts = values.as_items(items)
+        checked = values.as_items(items)
         return learning.learn(
             self._core,
-            texts,
-            values.as_labels(labels, len(texts)),
-            values.as_ids(ids, len(texts)),
-            values.as_times(times, len(texts)),
+            checked,
+            values.as_labels(labels, len(checked)),
+            values.as_ids(ids, len(checked)),
+            values.as_times(times, len(checked)),
         )
 
-    def predict(self, items: Iterable[str]) -> list[Prediction]:
+    def predict(self, items: Iterable[Given]) -> list[Prediction]:
         """One prediction for each item, in order. Changes nothing."""
         return answering.answer(self._core, values.as_items(items), self._latest()).predictions
 
     def collect(
         self,
-        items: Iterable[str],
+        items: Iterable[Given],
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
@@ -85,17 +107,17 @@ class Model:
 
     def answer(
         self,
-        items: Iterable[str],
+        items: Iterable[Given],
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
     ) -> answering.Answers:
         """The half of `collect` that never waits for a writer. `pool.add` is the other half."""
-        texts = values.as_items(items)
+        checked = values.as_items(items)
         details = zip(
-            values.as_ids(ids, len(texts)), values.as_times(times, len(texts)), strict=True
+            values.as_ids(ids, len(checked)), values.as_times(times, len(checked)), strict=True
         )
-        return answering.answer(self._core, texts, self._latest(), list(details))
+        return answering.answer(self._core, checked, self._latest(), list(details))
 
     def discover(self, *, granularity: float = 1) -> list[Proposal]:
         """Group the pool into proposals, largest first, in place of any earlier ones.
@@ -145,7 +167,7 @@ class Model:
     def sizes(self) -> dict[Label, int]:
         """The number of examples of each class."""
         with self._core.database.read() as db:
-            sizes = classes.sizes(db)
+            sizes = self._core.keeper.sizes(db)
             return {label: sizes[number] for number, label in classes.labels(db).items()}
 
     @property
@@ -153,6 +175,20 @@ class Model:
         """The encoder's name, or None until it has been chosen."""
         identity = self._core.now().encoder
         return identity.name if identity else None
+
+    @property
+    def kind(self) -> values.Kind | None:
+        """Whether it is for texts or pictures, or None until that has been settled."""
+        identity = self._latest().encoder
+        return identity.kind if identity else None
+
+    @property
+    def memory(self) -> int | None:
+        return self._core.mode.memory
+
+    @property
+    def keep_examples(self) -> bool:
+        return self._core.keeper.keeps_examples
 
     @property
     def revision(self) -> str | None:
@@ -181,6 +217,10 @@ class Model:
             only = None if label is None else [find_class(classes.labels(db), label)]
             return examples.select(db, classes=only, search=search, limit=limit, offset=offset)
 
+    def thumbnail(self, number: int, *, pooled: bool = False) -> bytes:
+        """A small JPEG of the example, or the pooled item, that has this number."""
+        return showing.thumbnail(self._core, "pool" if pooled else "examples", number)
+
     def history(self) -> list[Change]:
         """Every change, oldest first."""
         with self._core.database.read() as db:
@@ -196,8 +236,8 @@ class Model:
         return editing.merge(self._core, values.as_keys(names, "name"), into)
 
     def relabel(self, examples: Iterable[Reference], label: Label | None) -> Change:
-        """Give examples, named by text or number, another label. None means no class."""
-        return editing.relabel(self._core, values.as_keys(examples, "example"), label)
+        """Give examples, or their numbers, another label. None means no class."""
+        return editing.relabel(self._core, values.as_references(examples, "example"), label)
 
     def forget(
         self,
@@ -208,7 +248,7 @@ class Model:
         ids: Iterable[Id] = (),
         erase: bool = False,
     ) -> Change:
-        """Forget a class, examples or pooled items (by text or number), or all that has these ids.
+        """Forget a class, examples or pooled items (or their numbers), or all that has these ids.
 
         The model then answers as if it had never learned them. `erase` also wipes them, and all
         that was forgotten before, from the file; no change up to this one can then be undone.
@@ -217,8 +257,8 @@ class Model:
             self._core,
             name,
             {
-                "examples": values.as_keys(examples, "example"),
-                "pool": values.as_keys(pooled, "item"),
+                "examples": values.as_references(examples, "example"),
+                "pool": values.as_references(pooled, "item"),
             },
             values.as_keys(ids, "id"),
             erase=erase,
@@ -230,7 +270,7 @@ class Model:
 
     def rebuild(self, encoder: encoders.Choice) -> Change:
         """Learn everything again on another encoder. Earlier changes can then not be undone."""
-        return editing.rebuild(self._core, encoder)
+        return rebuilding.rebuild(self._core, encoder)
 
     def undo(self) -> Change:
         """Take back the last change that has not been taken back."""
@@ -238,11 +278,11 @@ class Model:
 
     # Understanding
 
-    def explain(self, item: str) -> Explanation:
+    def explain(self, item: Given) -> Explanation:
         return understanding.explain(self._core, values.as_items([item])[0])
 
     def evaluate(
-        self, items: Iterable[str] | None = None, labels: Iterable[Label | None] | None = None
+        self, items: Iterable[Given] | None = None, labels: Iterable[Label | None] | None = None
     ) -> Evaluation:
         """Score the model on these items; labels that it lacks count as unknown.
 
@@ -252,8 +292,8 @@ class Model:
             return understanding.estimate(self._core)
         if items is None or labels is None:
             raise InputError("give both items and labels, or neither")
-        texts = values.as_items(items)
-        return understanding.test(self._core, texts, values.as_labels(labels, len(texts)))
+        checked = values.as_items(items)
+        return understanding.test(self._core, checked, values.as_labels(labels, len(checked)))
 
     def map(self) -> list[mapping.Island]:
         """The classes, the proposals and the latest other unknowns, placed on a plane."""
@@ -263,11 +303,7 @@ class Model:
 
     def export(self, target: PathLike, *, none: str | None = None) -> int:
         """Write the examples in the format of the target's suffix. Returns how many."""
-        rows = self.examples()
-        items, labels = [row.item for row in rows], [row.label for row in rows]
-        for note in formats.write_examples(target, items, labels, none=none):
-            log.info("%s", note)
-        return len(rows)
+        return showing.export(self._core, target, none)
 
     def backup(self, target: PathLike) -> None:
         """Copy the model to a new file, safely while others use it."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from newkind.arrays import Floats
+from newkind.pictures import caption
 from newkind.values import Id, Label
 
 RANKED_IN_JSON = 5
@@ -53,7 +54,8 @@ class Prediction:
 class Example:
     number: int
     """The model's own number for it."""
-    item: str
+    item: Any
+    """A text, or a picture in the form in which it was given."""
     label: Label | None
     id: Id | None
     time: datetime
@@ -63,7 +65,8 @@ class Example:
 class PooledItem:
     number: int
     """The model's own number for it."""
-    item: str
+    item: Any
+    """A text, or a picture in the form in which it was given."""
     id: Id | None
     time: datetime
     unknown: bool
@@ -85,7 +88,7 @@ class Proposal:
     """Most typical first."""
 
     @property
-    def items(self) -> list[str]:
+    def items(self) -> list[Any]:
         return [member.item for member in self.members]
 
     @property
@@ -95,7 +98,9 @@ class Proposal:
 
     def as_json(self) -> dict[str, Any]:
         names = ("id", "name", "size", "keywords", "new", "nearest", "items", "ids")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names} | {
+            "items": [caption(item) for item in self.items]
+        }
 
 
 @dataclass(frozen=True)
@@ -132,13 +137,19 @@ class Explanation:
     examples: list[tuple[Example, float]]
     """The most similar examples of the best class and of others, each with its cosine."""
     words: list[tuple[str, float]]
-    """Parts of the text, in order, each with how much of the score is lost without it."""
+    """Parts of the text, in order, each with how much of the score is lost without it.
+    Empty for a picture."""
 
     def as_json(self) -> dict[str, Any]:
         return self.prediction.as_json() | {
             "threshold": finite(self.threshold),
             "examples": [
-                {"number": one.number, "item": one.item, "label": one.label, "similarity": cosine}
+                {
+                    "number": one.number,
+                    "item": caption(one.item),
+                    "label": one.label,
+                    "similarity": cosine,
+                }
                 for one, cosine in self.examples
             ],
             "words": [{"text": text, "weight": weight} for text, weight in self.words],

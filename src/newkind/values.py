@@ -1,16 +1,20 @@
 """Check and tidy what callers pass: items, labels, ids and times."""
 
 import hashlib
+import itertools
 import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from datetime import UTC, date, datetime
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from newkind.errors import InputError
+from newkind.pictures import Picture, is_picture
 
+Item = str | Picture
+Kind = Literal["text", "picture"]
 Label = str | int
 Id = str | int
 """The caller's own name for an item, such as a ticket number."""
@@ -22,9 +26,34 @@ EMPTY = ""
 Value = TypeVar("Value")
 
 
-def as_items(items: Iterable[Any]) -> list[str]:
-    """A missing value is a blank text."""
-    return _each(items, "item", _item)
+def as_items(items: Iterable[Any]) -> list[Any]:
+    """All texts or all pictures. Among either, a missing value is a blank text."""
+    shape: Sequence[int] = getattr(items, "shape", ())
+    # A stack of pictures, but not one picture's rows.
+    if len(shape) == 4 or (len(shape) == 3 and shape[2] not in (1, 3, 4)):
+        items = list(items)
+    places = itertools.count(1)
+    checked = _each(items, "item", lambda item: _item(item, next(places)))
+    if kind_of(checked) == "picture" and any(map(tidy, texts_among(checked))):
+        raise InputError("the items are texts and pictures; a model takes one kind")
+    return checked
+
+
+def as_texts(texts: Iterable[Any]) -> list[str]:
+    if kind_of(checked := as_items(texts)) == "picture":
+        raise InputError("the items must be texts, not pictures")
+    return texts_among(checked)
+
+
+def kind_of(items: Sequence[Item]) -> Kind | None:
+    """None where all are blank."""
+    if Picture in map(type, items):
+        return "picture"
+    return "text" if any(map(tidied, items)) else None
+
+
+def texts_among(items: Sequence[Item]) -> list[str]:
+    return [item for item in items if isinstance(item, str)]
 
 
 def as_labels(labels: Iterable[Any], count: int) -> list[Label | None]:
@@ -46,7 +75,12 @@ def as_times(times: Iterable[Any] | None, count: int) -> list[float]:
 
 def as_keys(keys: Iterable[Any], noun: str) -> list[str | int]:
     """Texts or integers that point at something in the model."""
-    return _each(keys, noun, lambda key: _item(key) if isinstance(key, str) else _integer(key))
+    return _each(keys, noun, _key)
+
+
+def as_references(references: Iterable[Any], noun: str) -> list[Item | int]:
+    """Items, or the model's numbers for them."""
+    return _each(references, noun, lambda one: Picture.of(one) if is_picture(one) else _key(one))
 
 
 def as_label(label: Any) -> Label:
@@ -62,9 +96,16 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def digest(text: str) -> int:
-    """Equal for texts that are the same once tidied."""
-    hashed = hashlib.blake2b(tidy(text).encode(), digest_size=8).digest()
+def tidied(item: Item) -> Item:
+    """An item as an encoder gets it. A blank one is then false."""
+    return tidy(item) if isinstance(item, str) else item
+
+
+def digest(item: Item) -> int:
+    """Equal for items that are the same once tidied."""
+    if isinstance(item, Picture):
+        return item.digest
+    hashed = hashlib.blake2b(tidy(item).encode(), digest_size=8).digest()
     return int.from_bytes(hashed, signed=True)
 
 
@@ -111,12 +152,18 @@ def _missing(value: Any) -> bool:
     return value is None or str(value) in ("<NA>", "NaT")
 
 
-def _item(item: Any) -> str:
+def _key(key: Any) -> str | int:
+    return _text(key, LONGEST_TEXT) if isinstance(key, str) else _integer(key)
+
+
+def _item(item: Any, place: int) -> Item:
     if isinstance(item, str):
         return _text(item, LONGEST_TEXT)
+    if is_picture(item):
+        return Picture.of(item, place)
     if _missing(item):
         return EMPTY
-    raise InputError(f"{_kind(item)} is not a text")
+    raise InputError(f"{_kind(item)} is not a text or a picture")
 
 
 def _text(text: str, longest: int) -> str:

@@ -86,8 +86,8 @@ def test_stray_quotes_in_a_tsv_join_no_rows(save):
 def test_skipped_rows_and_the_choice_are_told(save):
     assert read(save("a.csv", "Tickets\nid,Body,Topic\n1,hi,x\n,,\n")).notes == [
         "Skipped 1 row above the header on line 2.",
-        "Texts are in 'Body' and labels in 'Topic'.",
         "Skipped 1 empty row.",
+        "Texts are in 'Body' and labels in 'Topic'.",
     ]
 
 

@@ -71,15 +71,12 @@ def test_merging_and_splitting_keep_every_item(model, proposals):
     assert "mine" in model.classes
 
 
-def test_dismissing_new_wordings_spares_what_the_class_already_answers(model, sample):
+def test_a_proposal_of_new_wordings_follows_its_class_through_a_rename(model, sample):
     model.set_reject_share(0.6)
     model.collect(sample.traffic + sample.test)
     wordings = next(proposal for proposal in model.discover() if not proposal.new)
     model.rename(wordings.name, "renamed")
     assert model.proposals.get(wordings.id).name == "renamed"
-    model.dismiss(wordings.id)
-    noise = {example.item for example in model.examples() if example.label is None}
-    assert noise == {member.item for member in wordings.members if member.unknown}
 
 
 def test_collecting_a_file_twice_pools_it_once(model, sample):

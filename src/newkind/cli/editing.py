@@ -9,7 +9,8 @@ from newkind.cli.output import write, write_change, write_json
 from newkind.errors import InputError
 
 Examples = Annotated[
-    list[str] | None, Option("--example", metavar="TEXT", help="An example's text. Repeatable.")
+    list[str] | None,
+    Option("--example", metavar="TEXT", help="An example's text or picture. Repeatable."),
 ]
 Numbers = Annotated[
     list[int] | None, Option("--number", metavar="N", help="An example's number. Repeatable.")
@@ -46,7 +47,7 @@ def relabel(
         raise InputError("give --example or --number, and either --to or --to-none")
     model = o.open_model(path)
     label = None if to is None else o.typed_name(to, model)
-    write_change(model.relabel([*(texts or []), *(numbers or [])], label), as_json)
+    write_change(model.relabel([*o.items(texts, model), *(numbers or [])], label), as_json)
 
 
 def forget(
@@ -55,7 +56,7 @@ def forget(
     texts: Examples = None,
     numbers: Numbers = None,
     pooled: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A pooled item's text. Repeatable.")
+        list[str] | None, Option(metavar="TEXT", help="A pooled text or picture. Repeatable.")
     ] = None,
     ids: Annotated[
         list[str] | None, Option("--id", help="All that was kept under your id. Repeatable.")
@@ -66,9 +67,10 @@ def forget(
     as_json: o.Json = False,
 ) -> None:
     """Forget a class, examples or pooled items, as if they had never been learned."""
-    examples: list[str | int] = [*(texts or []), *(numbers or [])]
-    change = o.open_model(path).forget(
-        name, examples=examples, pooled=pooled or (), ids=ids or (), erase=erase
+    model = o.open_model(path)
+    examples = [*o.items(texts, model), *(numbers or [])]
+    change = model.forget(
+        name, examples=examples, pooled=o.items(pooled, model), ids=ids or (), erase=erase
     )
     write_change(change, as_json)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def started(path: Path, encoder: str | None, method: str | None = None) -> Iterator["Model"]:
+def started(path: Path, encoder: str | None, **mode: Any) -> Iterator["Model"]:
     """Open or start a model. One that is started and then fails leaves no empty file behind."""
     from newkind import Model
 
     existed = path.exists()
-    model = Model(path, encoder=encoder, method=method)
+    model = Model(path, encoder=encoder, **mode)
     try:
         yield model
     except BaseException:
@@ -34,7 +34,10 @@ def learn(
     path: o.ModelPath,
     files: Annotated[
         list[str],
-        Argument(metavar="FILE...", help="Labelled texts, or - for standard input."),
+        Argument(
+            metavar="FILE...",
+            help="Tables, folders with one for each class, or - for standard input.",
+        ),
     ],
     text: o.Text = None,
     label: o.LabelColumn = None,
@@ -42,11 +45,13 @@ def learn(
     none: o.NoneLabel = None,
     encoder: o.Encoder = None,
     method: Annotated[str | None, Option(help="How classes are learned. Default: kernel.")] = None,
+    memory: o.Memory = None,
+    keep_examples: o.KeepExamples = None,
     as_json: o.Json = False,
 ) -> None:
     """Create a model from examples, or add to one."""
     items, labels = o.read_examples(files, text=text, label=label, sheet=sheet, none=none)
-    with started(path, encoder, method) as model:
+    with started(path, encoder, method=method, memory=memory, keep_examples=keep_examples) as model:
         change = model.learn(items, o.typed(labels, model))
     write_change(change, as_json)
 
@@ -69,7 +74,7 @@ def backup(path: o.ModelPath, copy: Annotated[Path, Argument(help="A new file.")
 
 def rebuild(
     path: o.ModelPath,
-    encoder: Annotated[str, Option(help="A Hugging Face Hub name or a folder.")],
+    encoder: Annotated[str, Option(help="A Hugging Face Hub name, a folder, or filters.")],
     as_json: o.Json = False,
 ) -> None:
     """Learn everything again on another encoder."""

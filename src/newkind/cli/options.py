@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -17,11 +17,19 @@ if TYPE_CHECKING:
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Encoder = Annotated[
-    str | None, Option(help="A Hugging Face Hub name or a folder. Default: by the texts' language.")
+    str | None, Option(help="A Hugging Face Hub name, a folder, or filters. Default: by the items.")
+]
+Memory = Annotated[int | None, Option(metavar="K", help="Keep at most K examples.")]
+KeepExamples = Annotated[
+    bool | None,
+    Option("--keep-examples/--no-keep-examples", help="Or keep only summed statistics."),
 ]
 
 _FILES = "Reading files"
-Text = Annotated[str | None, Option("--text", help="The texts' column.", rich_help_panel=_FILES)]
+Text = Annotated[
+    str | None,
+    Option("--text", "--image", help="The texts' or pictures' column.", rich_help_panel=_FILES),
+]
 LabelColumn = Annotated[
     str | None, Option("--label", help="The labels' column.", rich_help_panel=_FILES)
 ]
@@ -46,15 +54,26 @@ def open_model(path: Path) -> "Model":
     return Model(path, create=False)
 
 
+def items(arguments: "Sequence[str] | None", model: "Model") -> list[Any]:
+    """Arguments are texts or, for a model of pictures, paths."""
+    as_paths = model.kind == "picture"
+    return [Path(one) if as_paths and one.strip() else one for one in arguments or ()]
+
+
+def noun(model: "Model") -> str:
+    """The heading of a column of items."""
+    return "image" if model.kind == "picture" else "text"
+
+
 def read_examples(
     files: "Sequence[str]", **options: str | None
-) -> "tuple[list[str], list[Label | None]]":
+) -> "tuple[list[Any], list[Label | None]]":
     from newkind import formats
 
-    items: list[str] = []
+    items: list[Any] = []
     labels: list[Label | None] = []
     for file in files:
-        examples = formats.read(file, **options)
+        examples = formats.read(file, paths=True, **options)
         say_all(examples.notes)
         items += examples.items
         labels += examples.labels

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from newkind import progress
@@ -48,7 +48,19 @@ def shown(label: object) -> str:
     return UNKNOWN if label is None else str(label)
 
 
-def shorten(text: str, length: int = 100) -> str:
+def as_dict(record: Any) -> dict[str, Any]:
+    """An example or a pooled item, for JSON."""
+    from newkind.pictures import caption
+
+    return asdict(replace(record, item=caption(record.item)))
+
+
+def shorten(item: object, length: int = 100) -> str:
+    from newkind.pictures import caption
+
+    text = caption(item)
+    if not isinstance(item, str) and len(text) > length:  # a path's end says most
+        return "…" + text[1 - length :]
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

@@ -1,13 +1,12 @@
 """The pool command."""
 
-from dataclasses import asdict
 from datetime import timedelta
 from typing import Annotated
 
 from typer import Option
 
 from newkind.cli import options as o
-from newkind.cli.output import say, shorten, write, write_json, write_rows
+from newkind.cli.output import as_dict, say, shorten, write, write_json, write_rows
 from newkind.errors import InputError
 
 
@@ -26,10 +25,11 @@ def pool(
     ] = None,
     as_json: o.Json = False,
 ) -> None:
-    """List, export, expire or clear the collected texts."""
+    """List, export, expire or clear the collected items."""
     if clear and expire is not None:
         raise InputError("give either --expire or --clear")
-    items = o.open_model(path).pool
+    model = o.open_model(path)
+    items = model.pool
     if export:
         o.refuse_overwriting(path, export)
         say(f"Wrote {items.export(export):,} items to {export}.")
@@ -40,10 +40,10 @@ def pool(
         else:
             write(f"Deleted {deleted:,} items; {len(items):,} are left.")
     elif as_json:
-        write_json([asdict(item) for item in items.select(limit=limit)])
+        write_json([as_dict(item) for item in items.select(limit=limit)])
     elif not export:
         write_rows(
-            [">number", "id", "day", "unknown", ">proposal", "~text"],
+            [">number", "id", "day", "unknown", ">proposal", f"~{o.noun(model)}"],
             [
                 [
                     *(one.number, "" if one.id is None else one.id, one.time.date()),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from newkind.results import Prediction
 
 ROWS_A_BATCH = 8192
+PICTURES_A_BATCH = 512
 ADDED_COLUMNS = ("predicted", "best", "confidence")
 
 Batch = tuple[list[dict[str, object]], list["Prediction"]]
@@ -24,21 +25,23 @@ Batch = tuple[list[dict[str, object]], list["Prediction"]]
 
 def predict(
     path: o.ModelPath,
-    texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...")] = None,
+    texts: Annotated[
+        list[str] | None, Argument(metavar="[TEXT]...", help="Texts, or pictures' paths.")
+    ] = None,
     source: Annotated[
-        str | None, Option("--input", metavar="FILE", help="A table of texts, or - for stdin.")
+        str | None, Option("--input", metavar="FILE", help="A table, a folder, or - for stdin.")
     ] = None,
     target: Annotated[
         str | None, Option("--output", metavar="FILE", help=".csv, .xlsx, .jsonl or .parquet.")
     ] = None,
-    collect: Annotated[bool, Option("--collect", help="Also add the texts to the pool.")] = False,
+    collect: Annotated[bool, Option("--collect", help="Also add the items to the pool.")] = False,
     text: o.Text = None,
     id_column: o.IdColumn = None,
     time_column: o.TimeColumn = None,
     sheet: o.Sheet = None,
     as_json: o.Json = False,
 ) -> None:
-    """Label texts, or say that they are unknown."""
+    """Label texts or pictures, or say that they are unknown."""
     from newkind import formats
 
     if (source is None) == (not texts):
@@ -57,11 +60,13 @@ def predict(
         table = None
         batches: Iterable[Batch]
         if source is None:
-            given = texts or []
+            given = o.items(texts, model)
             answers = (model.collect if collect else model.predict)(given)
-            batches = [([{"text": one} for one in given], answers)]
+            batches = [([{o.noun(model): one} for one in given], answers)]
         else:
-            table = stack.enter_context(formats.open_table(source, text=text, sheet=sheet))
+            table = stack.enter_context(
+                formats.open_table(source, text=text, sheet=sheet, paths=True)
+            )
             batches = stream(model, table, collect, id_column, time_column)
 
         if as_json:
@@ -69,9 +74,9 @@ def predict(
                 for prediction in predictions:
                     write_json(prediction.as_json())
         elif table is None and target is None:
-            _show(*next(iter(batches)))
+            _show(*next(iter(batches)), o.noun(model))
         else:
-            _save(batches, target or "-", table)
+            _save(batches, target or "-", table, table.text if table else o.noun(model))
 
 
 def stream(
@@ -81,17 +86,17 @@ def stream(
     times = table.column(time_column) if time_column else None
     done = unknown = 0
     with progress.task("Rows", 0) as advance:
-        for rows in table.batches(ROWS_A_BATCH):
-            texts = [str(row[table.text]) for row in rows]
+        for rows in table.batches(PICTURES_A_BATCH if table.holds_pictures else ROWS_A_BATCH):
+            items: list[Any] = [table.item(row, n) for n, row in enumerate(rows, done + 1)]
             try:
                 predictions = (
                     model.collect(
-                        texts,
+                        items,
                         ids=[row.get(ids) for row in rows] if ids else None,
                         times=[row.get(times) for row in rows] if times else None,
                     )
                     if collect
-                    else model.predict(texts)
+                    else model.predict(items)
                 )
             except InputError as error:
                 raise InputError(f"after row {done:,}, {error}" if done else str(error)) from None
@@ -103,12 +108,12 @@ def stream(
     say(f"{'Collected' if collect else 'Predicted'} {done:,} rows; {unknown:,} unknown.")
 
 
-def _show(rows: list[dict[str, object]], predictions: list["Prediction"]) -> None:
+def _show(rows: list[dict[str, object]], predictions: list["Prediction"], column: str) -> None:
     write_rows(
-        ["~text", "predicted", "best", ">confidence"],
+        [f"~{column}", "predicted", "best", ">confidence"],
         [
             [
-                shorten(str(row["text"])),
+                shorten(row[column]),
                 shown(one.label),
                 "" if one.best is None else one.best,
                 f"{one.confidence:.2f}",
@@ -118,10 +123,11 @@ def _show(rows: list[dict[str, object]], predictions: list["Prediction"]) -> Non
     )
 
 
-def _save(batches: Iterable[Batch], target: str, table: "Table | None") -> None:
+def _save(batches: Iterable[Batch], target: str, table: "Table | None", items: str) -> None:
     from newkind import formats
+    from newkind.formats.pictures import writable
 
-    columns = table.columns if table else ["text"]
+    columns = table.columns if table else [items]
     taken = {column.casefold() for column in columns}
     added, copy = list(ADDED_COLUMNS), 1
     while taken.intersection(added):
@@ -129,9 +135,11 @@ def _save(batches: Iterable[Batch], target: str, table: "Table | None") -> None:
         added = [f"{name}_{copy}" for name in ADDED_COLUMNS]
     if copy > 1:
         say(f"The input has such columns already, so the answers are in {', '.join(added)}.")
+    whole = formats.holds_pictures(target)
     with formats.write_table(target, [*columns, *added], like=table) as writer:
         for rows, predictions in batches:
             for row, one in zip(rows, predictions, strict=True):
+                row[items] = writable(row[items], whole=whole)
                 row.update(zip(added, (one.label, one.best, round(one.confidence, 4)), strict=True))
             writer.write(rows)
     say_all(writer.notes)

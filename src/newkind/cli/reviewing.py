@@ -22,7 +22,7 @@ Ids = Annotated[list[int], Argument(metavar="ID...", help="Proposals, as discove
 def discover(
     path: o.ModelPath,
     files: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="Texts to collect first.")
+        list[str] | None, Argument(metavar="[FILE]...", help="Items to collect first.")
     ] = None,
     granularity: Annotated[
         float, Option(min=0.1, max=10, help="2 looks for twice as many groups, 0.5 for half.")
@@ -32,21 +32,23 @@ def discover(
     time_column: o.TimeColumn = None,
     sheet: o.Sheet = None,
     encoder: o.Encoder = None,
+    memory: o.Memory = None,
+    keep_examples: o.KeepExamples = None,
     as_json: o.Json = False,
 ) -> None:
-    """Group the pooled texts into named proposals. With files, this can also start a model."""
+    """Group the pooled items into named proposals. With files, this can also start a model."""
     from newkind import formats
 
     if not files:
         o.open_model(path).close()
     for file in files or []:  # find a mistake in the last file before collecting the first
         if file != "-":
-            with formats.open_table(file, text=text, sheet=sheet) as table:
+            with formats.open_table(file, text=text, sheet=sheet, paths=True) as table:
                 for column in filter(None, (id_column, time_column)):
                     table.column(column)
-    with started(path, encoder) as model:
+    with started(path, encoder, memory=memory, keep_examples=keep_examples) as model:
         for file in files or []:
-            with formats.open_table(file, text=text, sheet=sheet) as table:
+            with formats.open_table(file, text=text, sheet=sheet, paths=True) as table:
                 deque(stream(model, table, True, id_column, time_column), maxlen=0)
         _list(model, model.discover(granularity=granularity), as_json)
     if not as_json and len(model.proposals):
@@ -70,7 +72,7 @@ def proposals(
             [one.number, "" if one.id is None else one.id, shorten(one.item, 300)]
             for one in members
         ]
-        write_rows([">number", "id", "~text, most typical first"], rows)
+        write_rows([">number", "id", f"~{o.noun(model)}, most typical first"], rows)
 
 
 def accept(

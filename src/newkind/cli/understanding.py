@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.output import say, shorten, shown, write, write_json, write_rows
+from newkind.cli.output import as_dict, say, shorten, shown, write, write_json, write_rows
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,11 +24,13 @@ def classes(
 ) -> None:
     """List the classes, or the examples of one."""
     model = o.open_model(path)
+    if name is not None and not model.keep_examples:
+        raise InputError("cannot show examples: with --no-keep-examples, a model holds only sums")
     if name is not None and as_json:
-        write_json([asdict(example) for example in model.examples(name)])
+        write_json([as_dict(example) for example in model.examples(name)])
     elif name is not None:
         rows = [[example.number, shorten(example.item, 300)] for example in model.examples(name)]
-        write_rows([">number", "~text"], rows)
+        write_rows([">number", f"~{o.noun(model)}"], rows)
     elif as_json:
         write_json([{"name": label, "examples": size} for label, size in model.sizes.items()])
     else:
@@ -45,9 +47,14 @@ def history(path: o.ModelPath, as_json: o.Json = False) -> None:
         write_rows([">change", "time (UTC)", "state", "~what"], rows)
 
 
-def explain(path: o.ModelPath, text: str, as_json: o.Json = False) -> None:
+def explain(
+    path: o.ModelPath,
+    text: Annotated[str, Argument(help="A text, or a picture's path.")],
+    as_json: o.Json = False,
+) -> None:
     """Show the examples and words behind an answer."""
-    why = o.open_model(path).explain(text)
+    model = o.open_model(path)
+    why = model.explain(*o.items([text], model))
     if as_json:
         write_json(why.as_json())
         return
@@ -59,19 +66,19 @@ def explain(path: o.ModelPath, text: str, as_json: o.Json = False) -> None:
         f"{verdict}, with confidence {answer.confidence:.2f} and a score of {answer.score:.2f}; "
         f"the threshold is {why.threshold:.2f}."
     )
-    write()
-    rows = [[f"{cosine:.2f}", shown(one.label), shorten(one.item)] for one, cosine in why.examples]
-    write_rows([">similarity", "class", "~example"], rows)
-    write()
-    strongest = sorted(why.words, key=lambda pair: -abs(pair[1]))[:8]
-    write_rows([">score for best", "~words"], [[f"{x:+.2f}", shorten(w)] for w, x in strongest])
+    if rows := [[f"{x:.2f}", shown(one.label), shorten(one.item)] for one, x in why.examples]:
+        write()
+        write_rows([">similarity", "class", "~example"], rows)
+    if strongest := sorted(why.words, key=lambda pair: -abs(pair[1]))[:8]:
+        write()
+        write_rows([">score for best", "~words"], [[f"{x:+.2f}", shorten(w)] for w, x in strongest])
 
 
 def evaluate(
     path: o.ModelPath,
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", help="Labelled texts. Default: estimate from the examples."),
+        Argument(metavar="[FILE]...", help="Labelled items. Default: estimate from the examples."),
     ] = None,
     report: Annotated[
         Path | None, Option(metavar="FILE", help="Also write an HTML report with plots.")

@@ -5,13 +5,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from newkind.encoders import cache, function
-from newkind.encoders.base import Encoder, Identity
+from newkind.encoders.base import FILTERS, Encoder, Identity
 from newkind.encoders.cache import cache_folder
 from newkind.errors import EncoderError
 
 __all__ = [
     "ENGLISH",
+    "FILTERS",
     "MULTILINGUAL",
+    "PICTURES",
     "Choice",
     "Encoder",
     "Identity",
@@ -22,14 +24,17 @@ __all__ = [
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PICTURES = "facebook/dinov2-small"
 
 Choice = str | os.PathLike[str] | function.Function
-"""A name on the Hugging Face Hub, a folder, or a function from a list of texts to vectors."""
+"""A name on the Hugging Face Hub, a folder, "filters", or a function from items to vectors."""
 
 
 def load(choice: Choice, revision: str | None = None) -> Encoder:
     if callable(choice):
         return function.FunctionEncoder(choice)
+    if choice == FILTERS:
+        return restore(Identity(FILTERS, ""), None)
     name = os.fspath(choice)
     if Path(name).is_dir():
         name = str(Path(name).resolve())
@@ -42,6 +47,10 @@ def load(choice: Choice, revision: str | None = None) -> Encoder:
 
 def restore(stored: Identity, choice: Choice | None) -> Encoder:
     """The encoder that a model learned with. A `choice` may only say where to find it."""
+    if stored.name == FILTERS and choice in (None, FILTERS):
+        from newkind.encoders import filters
+
+        return filters.restore(stored)
     if choice is None and stored.name == function.NAME:
         raise EncoderError(
             "this model learned with a function as its encoder: open it from Python, "
@@ -61,6 +70,14 @@ def restore(stored: Identity, choice: Choice | None) -> Encoder:
 @lru_cache(maxsize=4)  # the models of one process share their encoder
 def _start(name: str, prepared: tuple[Path, cache.Manifest]) -> Encoder:
     folder, manifest = prepared
+    if manifest.kind == "picture":
+        from newkind.encoders.onnx_pictures import PictureEncoder
+
+        identity = Identity(name, manifest.fingerprint, manifest.revision, "picture")
+        try:
+            return PictureEncoder(identity, folder / cache.GRAPH)
+        except Exception as error:  # ONNX Runtime raises bare Exceptions
+            raise cache.damaged(folder) from error
     if manifest.pooling is None:
         from newkind.encoders.torch_text import TorchEncoder
 

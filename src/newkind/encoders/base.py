@@ -1,12 +1,14 @@
 """What every encoder offers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from newkind.arrays import Floats
+from newkind.arrays import Arrays, Floats
+from newkind.values import Kind
 
 CHARACTERS_A_CHUNK = 1 << 19
+FILTERS = "filters"
 
 
 @dataclass(frozen=True)
@@ -14,11 +16,20 @@ class Identity:
     """What a model file records of its encoder, so that its vectors never meet another's."""
 
     name: str
-    """A Hub name, a folder, or "function"."""
+    """A Hub name, a folder, "filters" or "function"."""
     fingerprint: str
     """Covers all that shapes a vector: weights, tokenizer, pooling and quantisation."""
     revision: str | None = None
     """The Hub commit, to fetch the same weights after the Hub's have changed."""
+    kind: Kind | None = "text"
+    """None for a function, until the model's first items show what it reads."""
+    state: Arrays = field(default_factory=dict, compare=False, repr=False)
+    """All that an encoder has learned from a model's first items."""
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing is left for the first items to decide."""
+        return bool(self.kind and self.fingerprint)
 
 
 class Encoder(Protocol):
@@ -29,7 +40,11 @@ class Encoder(Protocol):
         """Whether this encoder gives the vectors that the stored one gave."""
         return self.identity.fingerprint == stored.fingerprint
 
-    def encode(self, items: Sequence[str]) -> Floats:
+    def fitted_to(self, items: Sequence[Any]) -> "Encoder":
+        """The encoder for a model whose first items are these."""
+        return self
+
+    def encode(self, items: Sequence[Any]) -> Floats:
         """Unit vectors, (items, width). An item's vector does not depend on the other items."""
 
 

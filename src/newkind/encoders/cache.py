@@ -29,7 +29,8 @@ class Manifest:
     pooling: str | None
     """"mean" or "cls"; None for an architecture that only sentence-transformers can run."""
     window: int
-    """Most tokens read at once."""
+    """Most tokens read at once, or the side of a picture in pixels."""
+    kind: str = "text"
 
 
 def cache_folder() -> Path:

@@ -1,19 +1,17 @@
 """The fast text encoder: a BERT in int8 on ONNX Runtime."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache as memoised
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from newkind import progress
 from newkind.arrays import Floats, unit
 from newkind.encoders import cache
 from newkind.encoders.base import Encoder, Identity, chunks
+from newkind.encoders.sessions import on_all_cores, session
 
 TOKENS_A_RUN = 256  # keeps a run's activations in one core's cache
 
@@ -23,14 +21,8 @@ class OnnxEncoder(Encoder):
         self._identity = Identity(name, manifest.fingerprint, manifest.revision)
         self._window = manifest.window
         self._pooling = manifest.pooling
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a stream a core beats cores that share a stream
-        options.enable_mem_pattern = False  # it would keep a plan for every shape ever seen
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         try:
-            self._session = onnxruntime.InferenceSession(
-                folder / cache.GRAPH, options, providers=["CPUExecutionProvider"]
-            )
+            self._session = session(folder / cache.GRAPH)
             self._words = np.asarray(np.load(folder / cache.WORDS, mmap_mode="r"))
             self._tokenizer = Tokenizer.from_file(str(folder / cache.TOKENIZER))
         except Exception as error:  # both libraries raise bare Exceptions
@@ -66,7 +58,7 @@ class OnnxEncoder(Encoder):
             [tokens] = self._session.run(None, {"words": words})
             pooled[rows] = tokens.mean(axis=1) if self._pooling == "mean" else tokens[:, 0]
 
-        _on_all_cores(run, _runs_of_equal_length(windows))
+        on_all_cores(run, _runs_of_equal_length(windows))
         np.add.at(vectors, owners, unit(pooled))
 
 
@@ -88,18 +80,3 @@ def _runs_of_equal_length(windows: list[list[int]]) -> list[list[int]]:
         size = max(1, TOKENS_A_RUN // length)
         runs += [rows[start : start + size] for start in range(0, len(rows), size)]
     return runs
-
-
-def _on_all_cores(run: Callable[[list[int]], None], runs: list[list[int]]) -> None:
-    if len(runs) == 1:
-        run(runs[0])
-        return
-    with ThreadPoolExecutor(_cores()) as threads:
-        list(threads.map(run, runs))
-
-
-@memoised
-def _cores() -> int:
-    from joblib import cpu_count  # unlike os.cpu_count, it knows a container's quota
-
-    return int(cpu_count())

@@ -1,4 +1,4 @@
-"""Fetch a sentence-transformers model and convert it for ONNX Runtime."""
+"""Fetch a sentence-transformers or DINOv2 model and convert it for ONNX Runtime."""
 
 import hashlib
 import json
@@ -13,15 +13,17 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from newkind import progress
-from newkind.encoders import cache, graph
+from newkind.arrays import Floats
+from newkind.encoders import cache, graph, vit
 from newkind.errors import EncoderError
 
 WEIGHTS = "model.safetensors"
 WANTED = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+PICTURE_SIDE = 224  # as DINOv2 was trained; 168 is twice as fast and 2 points less accurate
 
 
 def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
-    """Write the files that `OnnxEncoder` runs into `target`, if the architecture allows."""
+    """Write the files that ONNX Runtime runs into `target`, if the architecture allows."""
     source = Path(name)
     if not source.is_dir():
         source = _download(name, revision)
@@ -33,8 +35,11 @@ def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
     target.mkdir()
     with progress.task("Preparing the encoder"):
         try:
-            pooling, window = _pooling(source), _window(source)
-            if pooling:
+            kind, pooling, window = "text", _pooling(source), _window(source)
+            if (config := _settings(source / "config.json")).get("model_type") == "dinov2":
+                kind, pooling, window = "picture", "cls", PICTURE_SIDE
+                (target / cache.GRAPH).write_bytes(vit.dinov2(_weights(source), config, window))
+            elif pooling:
                 _convert(source, target)
         except (ValueError, KeyError, SafetensorError) as error:
             raise EncoderError(f"{name} is not a readable encoder: {error}") from error
@@ -42,7 +47,7 @@ def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
         for file in [*weights, *source.glob(cache.TOKENIZER)]:
             with file.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return cache.Manifest(digest.hexdigest(), revision, str(source), pooling, window)
+    return cache.Manifest(digest.hexdigest(), revision, str(source), pooling, window, kind)
 
 
 def _download(name: str, revision: str | None) -> Path:
@@ -99,11 +104,15 @@ def _window(source: Path) -> int:
     return int(min(filter(None, [*limits, 512])))
 
 
-def _convert(source: Path, target: Path) -> None:
-    weights = {
+def _weights(source: Path) -> dict[str, Floats]:
+    return {
         key.removeprefix("bert."): tensor.astype(np.float32, copy=False)
         for key, tensor in load_file(source / WEIGHTS).items()
     }
+
+
+def _convert(source: Path, target: Path) -> None:
+    weights = _weights(source)
     # Kept outside the graph and mapped into memory, so that a start reads only the words it meets.
     words = weights["embeddings.word_embeddings.weight"]
     np.save(target / cache.WORDS, words.astype(np.float16))

@@ -3,15 +3,23 @@
 from newkind.formats.examples import Examples, read
 from newkind.formats.rows import NO_CLASS
 from newkind.formats.table import Table, open_table
-from newkind.formats.writing import Writer, write_examples, write_table
+from newkind.formats.writing import (
+    Writer,
+    holds_pictures,
+    write_examples,
+    write_pictures,
+    write_table,
+)
 
 __all__ = [
     "NO_CLASS",
     "Examples",
     "Table",
     "Writer",
+    "holds_pictures",
     "open_table",
     "read",
     "write_examples",
+    "write_pictures",
     "write_table",
 ]

@@ -58,8 +58,8 @@ def text_column(source: Source, rows: Rows) -> str:
     free = [column for column in rows.columns if column != taken]
     if len(rows.columns) == 1 and not taken:
         return free[0]
-    found = _best_named(free, TEXT_NAMES) or _like_texts(_cells(rows, free, LABEL_NAMES))
-    return _only(source, rows, found, "text")
+    found = best_named(free, TEXT_NAMES) or _like_texts(_cells(rows, free, LABEL_NAMES))
+    return only(source, rows, found, "text")
 
 
 def label_column(source: Source, rows: Rows, text: str) -> str:
@@ -70,15 +70,15 @@ def label_column(source: Source, rows: Rows, text: str) -> str:
             raise source.error(f"--text and --label both name {text!r}. Name two columns.")
         return label
     free = [column for column in rows.columns if column != text]
-    found = _best_named(free, LABEL_NAMES) or _like_labels(_cells(rows, free, TEXT_NAMES))
-    return _only(source, rows, found, "label")
+    found = best_named(free, LABEL_NAMES) or _like_labels(_cells(rows, free, TEXT_NAMES))
+    return only(source, rows, found, "label")
 
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def _best_named(columns: list[str], usual: tuple[str, ...]) -> list[str]:
+def best_named(columns: list[str], usual: tuple[str, ...]) -> list[str]:
     # "text (2)" is the second column called "text", and as good a candidate as the first.
     ranks = {column: rank(re.sub(r" \(\d+\)$", "", column), usual) for column in columns}
     best = min((place for place in ranks.values() if place is not None), default=-1)
@@ -117,7 +117,7 @@ def _worded(cells: list[str]) -> bool:
     return any(character.isalpha() for cell in cells for character in cell)
 
 
-def _only(source: Source, rows: Rows, found: list[str], role: str) -> str:
+def only(source: Source, rows: Rows, found: list[str], role: str) -> str:
     if len(found) != 1:
         raise source.error(
             f"cannot tell which column has the {role}s, among {listed(rows.columns)}. "

@@ -1,12 +1,13 @@
-"""A file's texts with their labels."""
+"""A file's items with their labels."""
 
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Any
 
 from newkind.formats import columns
 from newkind.formats.rows import NO_CLASS, counted, shown
 from newkind.formats.source import Source
-from newkind.formats.table import Location, Table, path_of
+from newkind.formats.table import Item, Location, Table, path_of
 
 Label = str | int | None
 
@@ -15,7 +16,8 @@ Label = str | int | None
 class Examples:
     """A label is None for "none of the classes", and "" where the file has none."""
 
-    items: list[str]
+    items: list[Any]
+    """Texts, or pictures as paths or bytes."""
     labels: list[Label]
     notes: list[str]
 
@@ -27,25 +29,29 @@ def read(
     label: str | None = None,
     sheet: str | None = None,
     none: str | int | None = None,
+    paths: bool = False,
 ) -> Examples:
-    """Read a file, a folder or "-" (standard input), with texts and labels as they are written.
+    """Read a file, a folder or "-" (standard input), with items and labels as they are written.
 
     `text` and `label` name columns, and `none` is the label that means "none of the classes".
+    `paths=False` refuses a table of picture paths, as it must for a file from a stranger.
     """
     with ExitStack() as closing:
-        opened = Source(path_of(source), closing, text, label, sheet, needs_labels=True)
+        opened = Source(
+            path_of(source), closing, text, label, sheet, needs_labels=True, paths=paths
+        )
         table = Table(opened)
         column = columns.label_column(opened, table.rows, table.text)
         if table.rows.named:
-            opened.notes.append(f"Texts are in {table.text!r} and labels in {column!r}.")
+            opened.notes.append(f"{table.contents} are in {table.text!r} and labels in {column!r}.")
         items, cells = _pairs(opened, table, column)
     if not items:
         raise opened.error("has no rows. Check that it was saved or exported in full.")
     return Examples(items, _labels(opened, cells, none, typed=table.rows.typed), opened.notes)
 
 
-def _pairs(source: Source, table: Table, column: str) -> tuple[list[str], list[object]]:
-    items: list[str] = []
+def _pairs(source: Source, table: Table, column: str) -> tuple[list[Item], list[object]]:
+    items: list[Item] = []
     cells: list[object] = []
     several = 0
     for number, row in enumerate(table.rows.stream, 1):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
 
-from newkind.formats import bots, yamls
+from newkind.formats import bots, pictures, yamls
 from newkind.formats.rows import Row, Rows, counted, labelled, listed
 from newkind.formats.source import Source
 
@@ -21,13 +21,19 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
     files = list(_files(source, folder))
     if pairs := _rasa(source, files):
         return labelled(pairs)
+    column = "text"
+    strays = [file for file in files if file.suffix.lower() not in pictures.SUFFIXES]
+    # A picture may have a caption or an annotation beside it, so half are enough.
+    if files and len(strays) <= len(files) / 2 + 1 and len(strays) < len(files):
+        _skip(source, strays, "of other kinds than pictures")
+        column, files = "image", [f for f in files if f.suffix.lower() in pictures.SUFFIXES]
     if any(file.parent != folder for file in files):
         if source.needs_labels:
             _skip(source, [f for f in files if f.parent == folder], "in no class's folder")
             files = [file for file in files if file.parent != folder]
-        columns = ["text", "label", "file"]
+        columns = [column, "label", "file"]
     else:
-        columns = ["text", "file"]
+        columns = [column, "file"]
     if table := next((file for file in files if file.suffix.lower() in tables), None):
         raise source.error(
             f"each file in a folder is one text, which {table.name} is not. Pass the file itself."
@@ -36,7 +42,7 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
         raise source.error(
             "has no subfolders. Put the files of each class in a folder of its name."
         )
-    rows = (_row(source, file, file.relative_to(folder)) for file in files)
+    rows = (_row(source, column, file, file.relative_to(folder)) for file in files)
     return Rows(
         columns if files else [], ({c: row[c] for c in columns} for row in rows), named=False
     )
@@ -72,10 +78,12 @@ def _nlu(file: Source) -> list[tuple[object, object]]:
     return [pair for document in data for pair in bots.examples(file, document) or ()]
 
 
-def _row(source: Source, file: Path, within: Path) -> Row:
-    text = _inside(source, file, lambda opened: "\n".join(_bare(opened)).strip())
+def _row(source: Source, column: str, file: Path, within: Path) -> Row:
+    item: str | Path = file
+    if column == "text":
+        item = _inside(source, file, lambda opened: "\n".join(_bare(opened)).strip())
     label = within.parts[0] if len(within.parts) > 1 else ""
-    return {"text": text, "label": label, "file": within.as_posix()}
+    return {column: item, "label": label, "file": within.as_posix()}
 
 
 def _bare(file: Source) -> Iterator[str]:

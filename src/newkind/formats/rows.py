@@ -25,9 +25,9 @@ class Rows:
     named: bool = True  # whether the columns are the file's own, so that one had to be chosen
     types: Mapping[str, object] = field(default_factory=dict)
 
-    def sample(self) -> list[Row]:
+    def sample(self, count: int = SAMPLE_ROWS) -> list[Row]:
         """The first rows, which stay in the stream."""
-        first = list(islice(self.stream, SAMPLE_ROWS))
+        first = list(islice(self.stream, count))
         self.stream = chain(first, self.stream)
         return first
 

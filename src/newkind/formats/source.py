@@ -34,6 +34,7 @@ class Source:
     label: str | None = None
     sheet: str | None = None
     needs_labels: bool = False
+    paths: bool = True  # whether a cell may name another file to read
     max_line: int = MAX_LINE
     hint: str = ""  # ends every error
     notes: list[str] = field(default_factory=list)

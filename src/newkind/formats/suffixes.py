@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from newkind.formats import delimited, excel, folder, jsons, parquet, plain, yamls
+from newkind.formats import delimited, excel, folder, jsons, parquet, pictures, plain, yamls
 from newkind.formats.rows import OpenWriter, Rows
 from newkind.formats.source import Source
 
@@ -35,6 +35,8 @@ FORMATS = {
 def open_rows(source: Source) -> Rows:
     if source.path and os.path.isdir(source.path):  # noqa: PTH112 (Path's own can raise)
         return folder.read(source, source.path, tables=set(FORMATS))
+    if source.suffix in pictures.SUFFIXES:
+        return pictures.read_one(source)
     read = FORMATS[source.suffix].read if source.suffix in FORMATS else plain.read
     if source.sheet is not None and read is not excel.read:
         source.notes.append("It is not a workbook, so --sheet does not apply.")

@@ -6,12 +6,14 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 
-from newkind.formats import columns
+from newkind.formats import columns, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
+from newkind.pictures import PictureFile
 
 Location = str | os.PathLike[str]
+Item = str | Path | PictureFile
 
 
 class Table:
@@ -24,26 +26,38 @@ class Table:
             raise source.error("has no rows. Check that it was saved or exported in full.")
         self.columns = self.rows.columns
         self.notes = source.notes
-        self.text = columns.text_column(source, self.rows)
+        column = pictures.column(source, self.rows)
+        self.holds_pictures = column is not None
+        self.text = column or columns.text_column(source, self.rows)
+        """The column of the items, whichever kind they are."""
+
+    @property
+    def contents(self) -> str:
+        return "Pictures" if self.holds_pictures else "Texts"
 
     def column(self, name: str) -> str:
         """The column that a user means by a name in any letter case, or by a number from 1."""
         return columns.resolve(self._source, self.columns, name)
 
     def batches(self, size: int) -> Iterator[list[Row]]:
-        """The rows in order. Each has every column, and a str in the text column."""
+        """The rows in order. Each has every column, and texts are str. `item` gives pictures."""
         empty: Row = dict.fromkeys(self.columns)
         late: set[str] = set()
         rows = enumerate(self.rows.stream, 1)
         while batch := list(islice(rows, size)):
-            yield [empty | row | {self.text: self.item(row, number)} for number, row in batch]
+            if self.holds_pictures:
+                yield [empty | row for _, row in batch]
+            else:
+                yield [empty | row | {self.text: self.item(row, number)} for number, row in batch]
             late.update(key for _, row in batch for key in row.keys() - empty)
         if late:
             self.notes.append(f"Keys that came too late to be columns: {listed(sorted(late))}.")
         self._source.closing.close()  # Windows cannot replace an open file with its own output
 
-    def item(self, row: Row, number: int) -> str:
+    def item(self, row: Row, number: int) -> Item:
         cell = row.get(self.text)
+        if self.holds_pictures:
+            return pictures.item(self._source, cell, number)
         if isinstance(cell, str):
             return cell
         if isinstance(cell, list | dict):
@@ -56,13 +70,13 @@ class Table:
 
 @contextmanager
 def open_table(
-    source: Location, *, text: str | None = None, sheet: str | None = None
+    source: Location, *, text: str | None = None, sheet: str | None = None, paths: bool = False
 ) -> Iterator[Table]:
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
-        table = Table(Source(path_of(source), closing, text=text, sheet=sheet))
+        table = Table(Source(path_of(source), closing, text=text, sheet=sheet, paths=paths))
         if table.rows.named:
-            table.notes.append(f"Texts are in {table.text!r}.")
+            table.notes.append(f"{table.contents} are in {table.text!r}.")
         yield table
 
 

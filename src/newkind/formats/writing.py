@@ -17,6 +17,7 @@ from newkind.formats.examples import Label, read
 from newkind.formats.rows import NO_CLASS, CannotHoldError, Target, Write, listed
 from newkind.formats.suffixes import FORMATS
 from newkind.formats.table import Location, Table, path_of
+from newkind.pictures import Picture
 
 EXAMPLE_BATCH = 10_000
 
@@ -81,6 +82,29 @@ def write_examples(
     return notes
 
 
+def write_pictures(
+    target: Location,
+    pictures: Sequence[Picture],
+    labels: Sequence[Label],
+    *,
+    none: str | int | None = None,
+) -> list[str]:
+    """Write kept pictures into Parquet, or their paths into any other table. Returns notes."""
+    whole = holds_pictures(target)
+    if not whole and any(picture.form != "path" for picture in pictures):
+        raise InputError(f"{target}: some pictures have no path to write. Write a .parquet file.")
+    rows = zip(pictures, _written(target, labels, NO_CLASS if none is None else none), strict=True)
+    with write_table(target, ["image", "label"]) as writer:
+        for picture, label in rows:
+            cell = {"bytes": picture.source, "path": picture.name} if whole else picture.name
+            writer.write([{"image": cell, "label": label}])
+    return writer.notes
+
+
+def holds_pictures(target: Location) -> bool:
+    return Path(target).suffix.lower() == ".parquet"
+
+
 def _written(target: Location, labels: Sequence[Label], none: str | int) -> list[str | int]:
     classes = set(labels) - {None}
     if any(same_name(str(name), str(none)) for name in classes):
@@ -126,7 +150,8 @@ def _writer(
 def _types(table: Table) -> dict[str, object]:
     """The text column comes as str, whatever it was."""
     types = table.rows.types.items()
-    return {name: kind for name, kind in types if name != table.text or "string" in str(kind)}
+    changed = None if table.holds_pictures else table.text
+    return {name: kind for name, kind in types if name != changed or "string" in str(kind)}
 
 
 @contextmanager

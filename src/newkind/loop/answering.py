@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from newkind import progress
-from newkind.arrays import blocks
 from newkind.encoders import Identity
-from newkind.encoders.encoded import Encoded
 from newkind.loop.core import Core
+from newkind.loop.encoding import check_kind, files_to_keep
 from newkind.loop.snapshot import Snapshot, nothing
 from newkind.results import Prediction
 from newkind.store.columns import Entry, pack
-from newkind.values import Id, digest, tidy
-
-ITEMS_A_BLOCK = 16_384
+from newkind.values import Id, Item, digest, tidied
 
 
 @dataclass
@@ -28,29 +25,29 @@ class Answers:
 
 def answer(
     core: Core,
-    items: Sequence[str],
+    items: Sequence[Item],
     snapshot: Snapshot,
     details: Sequence[tuple[Id | None, float]] | None = None,
 ) -> Answers:
     """`details`, each item's id and time, asks for the pool's entries as well."""
-    texts = [tidy(item) for item in items]
-    answers = Answers([nothing()] * len(texts))
-    filled = [row for row, text in enumerate(texts) if text]
+    check_kind(items, snapshot.encoder)
+    plain = [tidied(item) for item in items]
+    answers = Answers([nothing()] * len(plain))
+    filled = [row for row, item in enumerate(plain) if item]
     if not filled or not (snapshot.classifier or details):
         return answers
 
-    answers.encoder = core.encoder_for(texts, snapshot)
-    encoder = core.encoder(answers.encoder)
+    asked = [plain[row] for row in filled]
+    answers.encoder = core.encoding.identity_for(asked, snapshot.encoder)
     with progress.task("Predicting", len(filled)) as advance:
-        for block in blocks(len(filled), ITEMS_A_BLOCK):
+        for block, encoded in core.encoding.blocks(answers.encoder, asked):
             rows = filled[block]
-            some = [texts[row] for row in rows]
-            encoded = Encoded(encoder.encode(some), some)
             for row, prediction in zip(rows, snapshot.judge(snapshot.scores(encoded)), strict=True):
                 answers.predictions[row] = prediction
             if details:
-                for row, vector in zip(rows, pack(encoded.vectors), strict=True):
-                    entry = Entry(items[row], digest(texts[row]), vector, *details[row])
+                parts = zip(rows, pack(encoded.vectors), files_to_keep(asked[block]), strict=True)
+                for row, vector, file in parts:
+                    entry = Entry.of(items[row], digest(plain[row]), vector, *details[row], file)
                     answers.entries.append((entry, answers.predictions[row].label is None))
             advance(len(rows))
     return answers

@@ -1,19 +1,19 @@
 """Change one's mind about what a model has learned."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from sqlite3 import Connection
 
-from newkind import encoders
 from newkind.errors import InputError, NotFoundError
-from newkind.loop.core import Core, Edit, compare
+from newkind.loop.core import Core, compare
 from newkind.loop.labels import check_one_type, class_name, ensure_classes, find_class
+from newkind.pictures import caption
 from newkind.results import Change, counted
 from newkind.store import classes, examples, history, items, pool, proposals, settings
-from newkind.values import Id, Label, digest, folded, tidy
+from newkind.values import Id, Item, Label, digest, folded
 
-Reference = str | int
-"""An item's text, or the model's number for it."""
+Reference = Item | int
+"""An item, or the model's number for it."""
 
 
 def rename(core: Core, old: Label, new: Label) -> Change:
@@ -39,19 +39,21 @@ def merge(core: Core, names: Sequence[Label], into: Label) -> Change:
         labels = edit.before.labels
         sources = {find_class(labels, name) for name in names}
         target = ensure_classes(edit, [label])[folded(label)]
-        moved = examples.select(edit.db, classes=list(sources - {target}))
-        _move(edit, [example.number for example in moved], target)
+        edit.counts = {
+            "examples": core.keeper.merge(edit.db, edit.number, sources - {target}, target)
+        }
         joined = ", ".join(repr(labels[number]) for number in labels if number in sources)
         edit.summary = f"Merged {joined} into {labels.get(target, label)!r}."
     return edit.result
 
 
 def relabel(core: Core, references: Sequence[Reference], label: Label | None) -> Change:
+    core.keeper.need_examples("relabel an example")
     name = None if label is None else class_name(label)
     with core.change("relabel") as edit:
         numbers = list(_locate(edit.db, "examples", references))
         target = None if name is None else ensure_classes(edit, [name])[folded(name)]
-        _move(edit, numbers, target)
+        edit.counts = {"examples": examples.move(edit.db, edit.number, numbers, target)}
         shown = "none of the classes" if name is None else repr(name)
         edit.summary = f"Relabelled {counted(len(numbers), 'example')} as {shown}."
     return edit.result
@@ -67,17 +69,23 @@ def forget(
 ) -> Change:
     if name is None and not any(references.values()) and not ids and not erase:
         raise InputError("say what to forget: a class, examples, pooled items or ids")
+    if references["examples"] or (erase and name is not None):
+        core.keeper.need_examples("take examples out again")
     with core.change("forget") as edit:
         db = edit.db
         found = {
             table: _locate(db, table, some, removed_too=erase) for table, some in references.items()
         }
-        _add_by_id(db, found, ids, removed_too=erase)
+        if (missing := _add_by_id(db, found, ids, removed_too=erase)) is not None:
+            core.keeper.need_examples(f"forget the id {missing!r}, which no pooled item has")
+            raise NotFoundError(f"no example or pooled item has the id {missing!r}")
+        digests = {value for some in found.values() for value in some.values()}
+        whole = 0
         if name is not None:
-            whole = examples.select(db, classes=[number := find_class(edit.before.labels, name)])
-            found["examples"] |= {example.number: digest(example.item) for example in whole}
+            number = find_class(edit.before.labels, name)
+            digests |= {row[1] for row in items.find(db, "examples", "class", [number])}
+            whole = core.keeper.forget(db, edit.number, number)
         if erase:  # a text is not gone while a copy of it stays
-            digests = {value for some in found.values() for value in some.values()}
             for table in items.TABLES:
                 # A class's texts that are also under another label stay that label's examples.
                 if table == "pool" or name is None:
@@ -85,25 +93,25 @@ def forget(
                         row[0]: row[1] for row in items.find(db, table, "digest", digests)
                     }
         edit.counts = {
-            "examples": len(examples.remove(db, edit.number, found["examples"])),
+            "examples": whole + len(examples.remove(db, edit.number, found["examples"])),
             "pooled": pool.remove(db, edit.number, found["pool"]),
         }
         if erase:
             proposals.delete_stale(db)
-            edit.final = True
+            edit.final = edit.scrub = True
         what = "" if name is None else f"{edit.before.labels[number]!r}: "
         edit.summary = (
             f"{'Erased' if erase else 'Forgot'} {what}{counted(edit.counts['examples'], 'example')}"
             f" and {counted(edit.counts['pooled'], 'pooled item')}."
         )
-    if erase:
-        core.database.scrub()
     return edit.result
 
 
 def set_reject_share(core: Core, share: float | None) -> Change:
     if share is not None and not 0 <= share < 1:
         raise InputError(f"the share must be at least 0 and below 1, such as 0.05, not {share}")
+    if share:
+        core.keeper.need_examples("tell which score rejects that share of known items")
     with core.change("threshold") as edit:
         if share != edit.before.reject_share:
             settings.set_reject_share(edit.db, edit.number, share)
@@ -113,17 +121,8 @@ def set_reject_share(core: Core, share: float | None) -> Change:
     return edit.result
 
 
-def rebuild(core: Core, choice: encoders.Choice) -> Change:
-    encoder = encoders.load(choice)
-    with core.choosing(choice), core.change("rebuild") as edit:
-        items.encode_again(edit.db, lambda texts: encoder.encode([tidy(text) for text in texts]))
-        core.replace_encoder(edit.db, encoder.identity)
-        edit.final = edit.afresh = True
-        edit.summary = f"Rebuilt on the encoder {encoder.identity.name}."
-    return edit.result
-
-
 def undo(core: Core) -> Change:
+    core.keeper.need_examples("undo")
     with core.database.write() as db:
         last = next((c for c in reversed(history.changes(db)) if c.state != "undone"), None)
         if last is None or last.number is None:
@@ -137,12 +136,6 @@ def undo(core: Core) -> Change:
     return replace(last, summary=summary, accuracy_before=was, accuracy_after=now, state="undone")
 
 
-def _move(edit: Edit, numbers: Iterable[int], class_number: int | None) -> None:
-    entries = examples.remove(edit.db, edit.number, numbers)
-    examples.add(edit.db, edit.number, [(entry, class_number) for entry in entries])
-    edit.counts = {"examples": len(entries)}
-
-
 def _locate(
     db: Connection,
     table: items.Table,
@@ -152,15 +145,17 @@ def _locate(
 ) -> dict[int, int]:
     """The digest of each row that is meant, by its number. Every reference must match."""
     by_column: dict[items.Column, dict[int, Reference]] = {
-        "digest": {digest(one): one for one in references if isinstance(one, str)},
-        "number": {one: one for one in references if not isinstance(one, str)},
+        "digest": {digest(one): one for one in references if not isinstance(one, int)},
+        "number": {one: one for one in references if isinstance(one, int)},
     }
     found: dict[int, int] = {}
     for column, wanted in by_column.items():
         rows = items.find(db, table, column, wanted, removed_too=removed_too)
         if missing := wanted.keys() - {row[2] for row in rows}:
             noun = "example" if table == "examples" else "pooled item"
-            raise NotFoundError(f"there is no {noun} {wanted[min(missing)]!r:.80}")
+            one = wanted[min(missing)]
+            shown = one if isinstance(one, int) else caption(one)
+            raise NotFoundError(f"there is no {noun} {shown!r:.80}")
         found |= {row[0]: row[1] for row in rows}
     return found
 
@@ -171,11 +166,11 @@ def _add_by_id(
     ids: Sequence[Id],
     *,
     removed_too: bool,
-) -> None:
+) -> str | None:
+    """Returns an id that nothing has, if there is one."""
     missing = set(map(str, ids))
     for table in items.TABLES if ids else ():
         rows = items.find(db, table, "id", map(str, ids), removed_too=removed_too)
         found[table] |= {row[0]: row[1] for row in rows}
         missing -= {row[2] for row in rows}
-    if missing:
-        raise NotFoundError(f"no example or pooled item has the id {min(missing)!r}")
+    return min(missing, default=None)

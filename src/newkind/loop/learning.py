@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from newkind.errors import InputError
 from newkind.loop.core import Core, log
+from newkind.loop.encoding import files_to_keep
 from newkind.loop.labels import check_one_type, ensure_classes
+from newkind.pictures import caption
 from newkind.results import Change, counted
 from newkind.store import examples, pool
 from newkind.store.columns import Entry, pack
-from newkind.values import EMPTY, Id, Label, digest, folded, tidy
+from newkind.values import EMPTY, Id, Item, Label, digest, folded, tidied
 
 _REMARKS = {
     "no_class": "of no class",
@@ -23,20 +25,20 @@ _REMARKS = {
 
 def learn(
     core: Core,
-    items: Sequence[str],
+    items: Sequence[Item],
     labels: Sequence[Label | None],
     ids: Sequence[Id | None],
     times: Sequence[float],
 ) -> Change:
-    texts = [tidy(item) for item in items]
-    usable = [row for row, text in enumerate(texts) if text and labels[row] != EMPTY]
+    plain = [tidied(item) for item in items]
+    usable = [row for row, item in enumerate(plain) if item and labels[row] != EMPTY]
     if not usable:
         cause = "every row has a blank text or an empty label" if items else "there are no rows"
         raise InputError(f"nothing to learn: {cause}")
     uses = Counter(label for row in usable if (label := labels[row]) is not None)
     check_one_type(uses)
     keys = {label: folded(label) for label in uses} | {None: None}
-    digests = {row: digest(texts[row]) for row in usable}
+    digests = {row: digest(plain[row]) for row in usable}
 
     with core.database.read() as db:
         snapshot = core.snapshot(db)
@@ -49,43 +51,50 @@ def learn(
             pairs.add(pair)
             fresh.append(row)
 
+    named = {key: label for label, key in keys.items() if label is not None}
+    old = set(map(folded, snapshot.classes))
+    core.keeper.check_new_classes(
+        Counter(named[k] for _, k in pairs if k in named and k not in old)
+    )
+
     # The slow part comes before the transaction, so that it holds up no other writer.
-    fresh_texts = [texts[row] for row in fresh]
-    core.check_language(fresh_texts, snapshot)
-    identity = core.encoder_for(fresh_texts, snapshot)
-    vectors = pack(core.encoder(identity).encode(fresh_texts)) if fresh else []
+    new = [plain[row] for row in fresh]
+    core.encoding.check_language(new, snapshot.encoder)
+    identity = core.encoding.identity_for(new, snapshot.encoder)
+    vectors = [one for _, some in core.encoding.blocks(identity, new) for one in pack(some.vectors)]
+    files = files_to_keep(new) if core.keeper.keeps_examples else [None] * len(new)
 
     with core.change("learn") as edit:
-        core.keep_encoder(edit.db, identity)
+        core.encoding.keep(edit.db, identity)
         # The commonest spelling of a new label names its class, whatever the order of the rows.
         numbers = ensure_classes(edit, sorted(uses, key=lambda label: (-uses[label], label)))
         entries = [
             (
-                Entry(items[row], digests[row], vector, ids[row], times[row]),
+                Entry.of(items[row], digests[row], vector, ids[row], times[row], file),
                 None if (key := keys[labels[row]]) is None else numbers[key],
             )
-            for row, vector in zip(fresh, vectors, strict=True)
+            for row, vector, file in zip(fresh, vectors, files, strict=True)
         ]
-        added = examples.add(edit.db, edit.number, entries)
+        added = core.keeper.add(edit.db, edit.number, entries)
         pool.remove_learned(edit.db, edit.number)
 
         spellings = {folded(label): label for label in sorted(uses, key=uses.__getitem__)}
         spellings |= {folded(label): label for label in edit.before.classes}
         label_counts = Counter(known for known, _ in pairs)
-        conflicts = {digests[row]: texts[row] for row in usable if label_counts[digests[row]] > 1}
+        conflicts = {digests[row]: plain[row] for row in usable if label_counts[digests[row]] > 1}
         edit.counts = {
             "examples": added,
             "new_classes": len(numbers) - len(edit.before.labels),
             "no_class": sum(number is None for _, number in entries),
             "repeats": len(usable) - added,
-            "blank_items": texts.count(""),
-            "empty_labels": len(items) - len(usable) - texts.count(""),
+            "blank_items": plain.count(""),
+            "empty_labels": len(items) - len(usable) - plain.count(""),
             "respelled": sum(n for label, n in uses.items() if spellings[folded(label)] != label),
             "conflicts": len(conflicts),
         }
         edit.summary = _summary(edit.counts, len(numbers))
-    for text in list(conflicts.values())[:5]:
-        log.warning("Under more than one label: %r", text[:80])
+    for item in list(conflicts.values())[:5]:
+        log.warning("Under more than one label: %r", caption(item)[:80])
     return edit.result
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from newkind.arrays import Floats, unit
 from newkind.loop.core import Core
-from newkind.store import pool, proposals
+from newkind.store import examples, pool, proposals
 from newkind.store.columns import unpack
 from newkind.values import Label
 
@@ -72,11 +72,12 @@ def draw(core: Core) -> list[Island]:
 
 def _classes(core: Core, db: Connection) -> Iterator[_Group]:
     if labels := core.snapshot(db).classes:
-        lesson = core.lesson(db)
+        lesson, captions = core.lesson(db), examples.captions(db)
         for column, label in enumerate(labels):
             rows = np.flatnonzero(lesson.columns == column)
-            some = lesson.items[rows[:MOST_POINTS_AN_ISLAND]]
-            yield _Group("class", label, None, len(rows), some.vectors, some.texts or [])
+            if len(some := rows[:MOST_POINTS_AN_ISLAND]):  # with keep_examples=False, there is none
+                texts = [captions[number] for number in lesson.numbers[some].tolist()]
+                yield _Group("class", label, None, len(rows), lesson.items.vectors[some], texts)
 
 
 def _proposals(db: Connection) -> Iterator[_Group]:

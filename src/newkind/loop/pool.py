@@ -10,15 +10,16 @@ from newkind import formats
 from newkind.errors import InputError
 from newkind.loop.answering import Answers
 from newkind.loop.core import Core, log
+from newkind.pictures import caption
 from newkind.results import PooledItem
-from newkind.store import pool, proposals
+from newkind.store import pool, proposals, settings
 
 MOST_UNKNOWN = 100_000
 MOST_KNOWN = 20_000
 
 
 class Pool:
-    """The unknown items, and the latest of the rest, oldest first."""
+    """The unknown items, and the latest of the rest where examples are kept. Oldest first."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
@@ -36,8 +37,9 @@ class Pool:
             return
         with self._core.database.write() as db:
             for encoder, entries in batches:
-                self._core.keep_encoder(db, encoder)
-                pool.add(db, entries)
+                self._core.encoding.keep(db, encoder)
+                pool.tally(db, entries)
+                pool.add(db, [row for row in entries if row[1] or self._core.keeper.keeps_examples])
             pool.trim(db, MOST_KNOWN, unknown=False)
             dropped = pool.trim(db, MOST_UNKNOWN, unknown=True)
         if dropped:
@@ -66,12 +68,14 @@ class Pool:
         with self._core.database.read() as db:
             names = {proposal.id: proposal.name for proposal in proposals.select(db, members=0)}
             pooled = pool.select(db, unknown=None, limit=None, offset=0)
-        columns = ["text", "id", "time", "unknown", "proposal", "proposal_name"]
+            encoder = settings.encoder(db, state=False)
+        column = "image" if encoder and encoder.kind == "picture" else "text"
+        columns = [column, "id", "time", "unknown", "proposal", "proposal_name"]
         with formats.write_table(target, columns) as writer:
             writer.write(
                 [
                     {
-                        "text": item.item,
+                        column: caption(item.item),
                         "id": item.id,
                         "time": item.time.isoformat(timespec="seconds"),
                         "unknown": item.unknown,

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from newkind.errors import InputError, NotFoundError
 from newkind.loop.core import Core, Edit
+from newkind.loop.keeping.base import Rows
 from newkind.loop.labels import check_one_type, class_name, ensure_classes
 from newkind.results import Change, Proposal, counted
-from newkind.store import classes, examples, pool, proposals
+from newkind.store import classes, pool, proposals
 from newkind.store.proposals import Draft
 from newkind.values import Label, folded
 
@@ -93,7 +94,10 @@ def accept(
             members[_suggestion(edit, proposal, members) if label is None else label] += kept
         numbers = ensure_classes(edit, members)
         labels = classes.labels(edit.db)
-        added = sum(_learn(edit, some, numbers[folded(key)]) for key, some in members.items())
+        rows = [
+            row for key, some in members.items() for row in _take(edit, some, numbers[folded(key)])
+        ]
+        added = core.keeper.add(edit.db, edit.number, rows)
         proposals.decide(edit.db, edit.number, [proposal.id for proposal in chosen])
         edit.counts = {"examples": added, "new_classes": len(labels) - len(edit.before.labels)}
         names = [repr(labels[numbers[folded(key)]]) for key in members]
@@ -105,10 +109,8 @@ def accept(
 def dismiss(core: Core, ids: int | Iterable[int]) -> Change:
     with core.change("dismiss") as edit:
         chosen = _find(edit.db, ids)
-        # Items that a class already answers for are no noise, and would teach it to reject its own.
-        noise = [m.number for some in chosen for m in some.members if some.new or m.unknown]
-        added = _learn(edit, noise, None)
-        pool.remove(edit.db, edit.number, [m.number for some in chosen for m in some.members])
+        members = [member.number for proposal in chosen for member in proposal.members]
+        added = core.keeper.add(edit.db, edit.number, _take(edit, members, None))
         proposals.decide(edit.db, edit.number, [proposal.id for proposal in chosen])
         edit.counts = {"examples": added}
         edit.summary = f"Dismissed {counted(added, 'item')} as none of the classes."
@@ -156,10 +158,10 @@ def _suggestion(edit: Edit, proposal: Proposal, taken: Iterable[Label]) -> Label
     return proposal.name
 
 
-def _learn(edit: Edit, pooled: Sequence[int], class_number: int | None) -> int:
+def _take(edit: Edit, pooled: Sequence[int], class_number: int | None) -> Rows:
     entries = pool.entries(edit.db, pooled).values()
     pool.remove(edit.db, edit.number, pooled)
-    return examples.add(edit.db, edit.number, [(entry, class_number) for entry in entries])
+    return [(entry, class_number) for entry in entries]
 
 
 def _replace(db: Connection, old: Sequence[Proposal], new: Sequence[Draft]) -> list[Proposal]:

@@ -8,7 +8,7 @@ import numpy as np
 from newkind.arrays import Floats
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
-from newkind.methods import Arrays, Classifier
+from newkind.methods import Arrays, Scorer
 from newkind.results import Prediction
 from newkind.values import Label
 
@@ -21,7 +21,7 @@ class Snapshot:
     labels: dict[int, Label]
     """By class number, in the order of the classifier's columns."""
     reject_share: float | None
-    classifier: Classifier | None
+    classifier: Scorer | None
     """None while there is no class."""
 
     @property

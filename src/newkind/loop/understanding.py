@@ -11,32 +11,37 @@ from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
 from newkind.loop.answering import answer
 from newkind.loop.core import Core
-from newkind.methods import NO_CLASS
+from newkind.loop.encoding import check_kind
+from newkind.methods import DEFAULT, METHODS, NO_CLASS
+from newkind.pictures import caption
 from newkind.results import Explanation
 from newkind.store import examples
-from newkind.values import EMPTY, Label, folded, tidy
+from newkind.values import EMPTY, Item, Label, folded, texts_among, tidied
 
 MOST_PARTS = 40
 CHARACTERS_TO_SPEND = 100_000  # each part costs one more reading of the text
 SIMILAR_EXAMPLES = 3
 
 
-def explain(core: Core, item: str) -> Explanation:
-    if not (text := tidy(item)):
+def explain(core: Core, item: Item) -> Explanation:
+    if not (item := tidied(item)):
         raise InputError("a blank text is always unknown")
     with core.database.read() as db:
         snapshot = core.snapshot(db)
         if snapshot.encoder is None or snapshot.classifier is None:
             raise InputError("the model has no class yet, so every item is unknown")
         lesson = core.lesson(db)
-    spans = _parts(text)
-    texts = [text, *(text[:start] + text[end:] for start, end in spans)]
-    encoded = Encoded(core.encoder(snapshot.encoder).encode(texts), texts)
+    check_kind([item], snapshot.encoder)
+    text = item if isinstance(item, str) else ""
+    spans = _parts(text) if text else []
+    variants = [item, *(text[:start] + text[end:] for start, end in spans)]
+    vectors = core.encoding.encoder(snapshot.encoder).encode(variants)
+    encoded = Encoded(vectors, texts_among(variants) or None)
     scores = snapshot.scores(encoded)
     best = scores[0].argmax()
     losses = (scores[0, best] - scores[1:, best]).tolist()
 
-    cosines = lesson.items.vectors @ encoded.vectors[0]
+    cosines = lesson.items.vectors.reshape(-1, vectors.shape[1]) @ encoded.vectors[0]
     order = np.argsort(-cosines)
     own = lesson.columns[order] == best
     rows = np.concatenate([order[own][:SIMILAR_EXAMPLES], order[~own][:SIMILAR_EXAMPLES]])
@@ -51,17 +56,22 @@ def explain(core: Core, item: str) -> Explanation:
     )
 
 
-def test(core: Core, items: Sequence[str], labels: Sequence[Label | None]) -> Evaluation:
+def test(core: Core, items: Sequence[Item], labels: Sequence[Label | None]) -> Evaluation:
     snapshot = core.now()
     rows = [row for row, label in enumerate(labels) if label != EMPTY]
     if not rows:
         raise InputError("nothing to evaluate: there is no row with a label")
-    core.check_language(items, snapshot)
+    core.encoding.check_language(items, snapshot.encoder)
     known = {folded(label): label for label in snapshot.classes}
     truths = {label: known.get(folded(label)) for label in set(labels) if label is not None}
     predictions = answer(core, [items[row] for row in rows], snapshot).predictions
     outcomes = [
-        Outcome(row + 1, items[row], None if (label := labels[row]) is None else truths[label], one)
+        Outcome(
+            row + 1,
+            caption(items[row]),
+            None if (label := labels[row]) is None else truths[label],
+            one,
+        )
         for row, one in zip(rows, predictions, strict=True)
     ]
     return evaluate(outcomes, snapshot.threshold, estimated=False, skipped=len(items) - len(rows))
@@ -69,14 +79,15 @@ def test(core: Core, items: Sequence[str], labels: Sequence[Label | None]) -> Ev
 
 def estimate(core: Core) -> Evaluation:
     """Answer each example as if it had not been learned."""
+    core.keeper.need_examples("estimate without items to test on")
     with core.database.read() as db:
         snapshot = core.snapshot(db)
         if snapshot.classifier is None:
             raise InputError("nothing to evaluate: the model has no class yet")
-        lesson = core.lesson(db)
+        lesson, captions = core.lesson(db), examples.captions(db)
     with progress.task("Estimating"):
-        held_out = core.method.hold_out_all(lesson)
-    sizes, texts = lesson.sizes, lesson.items.texts or []
+        held_out = METHODS[core.mode.method or DEFAULT].hold_out_all(lesson)
+    sizes, texts = lesson.sizes, [captions[number] for number in held_out.numbers.tolist()]
     outcomes = [
         Outcome(number, text, None if column == NO_CLASS else snapshot.classes[column], prediction)
         for number, text, column, prediction in zip(

@@ -1,19 +1,17 @@
 """What every method offers. A method sees arrays, and knows classes only by number."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from newkind.arrays import Arrays as Arrays
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
 
 NO_CLASS = -1
-
-Arrays = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class HeldOut:
     """(examples, classes)."""
 
 
-class Classifier(Protocol):
+class Scorer(Protocol):
     """What a method has learned. It never changes, so threads can share it."""
 
     @property
@@ -67,6 +65,10 @@ class Classifier(Protocol):
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self: ...
+
+
+class Classifier(Scorer, Protocol):
+    """A scorer that learns from examples that are kept."""
 
     @classmethod
     def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:

@@ -1,7 +1,9 @@
 """The classes of a model."""
 
+from collections.abc import Iterable
 from sqlite3 import Connection
 
+from newkind.store.columns import AMONG, listed
 from newkind.values import Label
 
 
@@ -33,9 +35,8 @@ def rename(db: Connection, change: int, number: int, label: Label) -> None:
     db.execute("INSERT INTO classes VALUES (?, ?, ?, NULL)", [number, label, change])
 
 
-def remove_empty(db: Connection, change: int) -> None:
+def remove_all_but(db: Connection, change: int, numbers: Iterable[int | None]) -> None:
     db.execute(
-        "UPDATE classes SET removed = ? WHERE removed IS NULL AND NOT EXISTS "
-        "(SELECT 1 FROM examples WHERE class = classes.number AND removed IS NULL)",
-        [change],
+        f"UPDATE classes SET removed = ? WHERE removed IS NULL AND number NOT {AMONG}",
+        [change, listed(filter(None, numbers))],
     )

@@ -8,8 +8,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from newkind.arrays import Floats
+from newkind.encoders.encoded import Encoded
+from newkind.pictures import Form
 from newkind.store.database import DamageError
-from newkind.values import Id
+from newkind.values import Id, Item, tidy
 
 # Binds a list of any length as one parameter, which `listed` makes.
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -20,10 +22,28 @@ class Entry:
     """An item as the examples and the pool both keep it."""
 
     item: str
+    """A text, or a picture's path or name."""
     digest: int
     vector: bytes
     id: Id | None
     time: float
+    form: Form | None = None
+    """None for a text."""
+    file: bytes | None = None
+    """A picture's file, where the model does not hold it yet."""
+
+    @classmethod
+    def of(
+        cls, item: Item, digest: int, vector: bytes, id: Id | None, time: float, file: bytes | None
+    ) -> "Entry":
+        if isinstance(item, str):
+            return cls(item, digest, vector, id, time)
+        return cls(item.name, digest, vector, id, time, item.form, file)
+
+
+def encoded(entries: Sequence[Entry]) -> Encoded:
+    texts = [tidy(entry.item) for entry in entries if entry.form is None]
+    return Encoded(unpack([entry.vector for entry in entries]), texts or None)
 
 
 def listed(values: Iterable[object]) -> str:

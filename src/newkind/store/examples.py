@@ -8,6 +8,7 @@ import numpy as np
 from newkind.arrays import Ints
 from newkind.encoders.encoded import Encoded
 from newkind.results import Example
+from newkind.store import pictures
 from newkind.store.columns import AMONG, Entry, listed, moment, unpack
 from newkind.values import Label, tidy
 
@@ -15,25 +16,44 @@ _LABELLED = """examples LEFT JOIN classes ON class = classes.number AND classes.
     WHERE examples.removed IS NULL"""
 
 
-def add(db: Connection, change: int, rows: Iterable[tuple[Entry, int | None]]) -> int:
+def add(db: Connection, change: int, rows: Sequence[tuple[Entry, int | None]]) -> int:
     """Add each entry under its class's number. Returns how many were not there already."""
-    return db.executemany(
-        "INSERT OR IGNORE INTO examples (class, digest, added, id, time, vector, item) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+    added = db.executemany(
+        "INSERT OR IGNORE INTO examples (class, digest, added, id, time, vector, item, form) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (number, entry.digest, change, entry.id, entry.time, entry.vector, entry.item)
-            for entry, number in rows
+            (number, one.digest, change, one.id, one.time, one.vector, one.item, one.form)
+            for one, number in rows
         ),
     ).rowcount
+    pictures.add(db, (entry for entry, _ in rows))
+    return added
 
 
 def remove(db: Connection, change: int, numbers: Iterable[int]) -> list[Entry]:
     rows = db.execute(
         f"UPDATE examples SET removed = ? WHERE removed IS NULL AND number {AMONG} "
-        "RETURNING item, digest, vector, id, time",
+        "RETURNING item, digest, vector, id, time, form",
         [change, listed(numbers)],
     )
     return [Entry(*row) for row in rows]
+
+
+def move(db: Connection, change: int, numbers: Iterable[int], target: int | None) -> int:
+    """Put examples under the class numbered `target`. Returns how many."""
+    entries = remove(db, change, numbers)
+    add(db, change, [(entry, target) for entry in entries])
+    return len(entries)
+
+
+def delete_passing(db: Connection, change: int) -> None:
+    """Delete those that one change both added and removed, which undo has no use for."""
+    db.execute("DELETE FROM examples WHERE removed = ? AND added = removed", [change])
+
+
+def captions(db: Connection) -> dict[int, str]:
+    """Each example's text, or its picture's name, by number."""
+    return dict(db.execute("SELECT number, item FROM examples WHERE removed IS NULL"))
 
 
 def labels_of(db: Connection, digests: Iterable[int]) -> list[tuple[int, Label | None]]:
@@ -52,7 +72,8 @@ def select(
     offset: int = 0,
 ) -> list[Example]:
     """Oldest first."""
-    query = f"SELECT examples.number, item, label, id, time FROM {_LABELLED}"
+    columns = f"examples.number, label, id, time, {pictures.given_columns('examples')}"
+    query = f"SELECT {columns} FROM {_LABELLED}"
     values: list[object] = []
     for column, wanted in (("class", classes), ("examples.number", numbers)):
         if wanted is not None:
@@ -64,7 +85,8 @@ def select(
     values += [-1 if limit is None else limit, offset]
     rows = db.execute(f"{query} ORDER BY 1 LIMIT ? OFFSET ?", values)
     return [
-        Example(number, item, label, id, moment(time)) for number, item, label, id, time in rows
+        Example(number, pictures.given(*item), label, id, moment(time))
+        for number, label, id, time, *item in rows
     ]
 
 
@@ -75,9 +97,10 @@ def encoded(db: Connection, columns: dict[int, int]) -> tuple[Encoded, Ints, Int
     order in which they were learned.
     """
     rows = db.execute(
-        "SELECT digest, class, number, vector, item FROM examples NOT INDEXED WHERE removed IS NULL"
+        "SELECT digest, class, number, vector, iif(form IS NULL, item, NULL) "
+        "FROM examples NOT INDEXED WHERE removed IS NULL"
     )
     ordered = sorted((digest, columns.get(number, -1), *rest) for digest, number, *rest in rows)
     _, places, numbers, vectors, items = zip(*ordered, strict=True) if ordered else [()] * 5
-    texts = [tidy(item) for item in items]
+    texts = None if None in items else [tidy(item) for item in items]
     return Encoded(unpack(vectors), texts), np.array(numbers, np.int64), np.array(places, np.int64)

@@ -20,7 +20,8 @@ def begin(db: Connection, action: str) -> int:
     return int(number)
 
 
-def finish(db: Connection, change: Change) -> None:
+def finish(db: Connection, change: Change, *, depth: int) -> None:
+    """Record the change, and end undo for all but the last `depth` changes."""
     db.execute(
         "UPDATE changes SET summary = ?, counts = ?, accuracy_before = ?, accuracy_after = ? "
         "WHERE number = ?",
@@ -31,7 +32,7 @@ def finish(db: Connection, change: Change) -> None:
     )
     too_old = db.execute(
         "SELECT number FROM changes WHERE state = 'undoable' ORDER BY number DESC LIMIT 1 OFFSET ?",
-        [0 if change.state == "final" else UNDO_DEPTH],
+        [0 if change.state == "final" else depth],
     ).fetchone()
     if too_old:
         _make_final(db, too_old[0])

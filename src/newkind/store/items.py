@@ -1,14 +1,16 @@
 """What the examples and the pool have in common."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Literal
 
 from newkind.arrays import Floats
+from newkind.store import pictures
 from newkind.store.columns import AMONG, listed, pack
+from newkind.values import Item, tidy
 
 Table = Literal["examples", "pool"]
-Column = Literal["number", "digest", "id"]
+Column = Literal["number", "digest", "id", "class"]
 TABLES: tuple[Table, ...] = ("examples", "pool")
 
 
@@ -27,12 +29,19 @@ def find(
     return db.execute(query, [listed(values)]).fetchall()
 
 
-def encode_again(db: Connection, encode: Callable[[Sequence[str]], Floats]) -> None:
-    for table in TABLES:
-        rows = db.execute(f"SELECT number, item FROM {table} WHERE removed IS NULL").fetchall()
-        if rows:
-            numbers, items = zip(*rows, strict=True)
-            db.executemany(
-                f"UPDATE {table} SET vector = ? WHERE number = ?",
-                zip(pack(encode(items)), numbers, strict=True),
-            )
+def held(db: Connection, table: Table, numbers: Iterable[int] | None = None) -> dict[int, Item]:
+    """Items by number, oldest first: tidied texts, or pictures as the model keeps them."""
+    query = f"SELECT number, item, digest, form FROM {table} WHERE removed IS NULL"
+    if numbers is None:
+        rows = db.execute(f"{query} ORDER BY 1")
+    else:
+        rows = db.execute(f"{query} AND number {AMONG}", [listed(numbers)])
+    return {
+        number: pictures.get(db, item, digest, form) if form else tidy(item)
+        for number, item, digest, form in rows.fetchall()
+    }
+
+
+def set_vectors(db: Connection, table: Table, numbers: Iterable[int], vectors: Floats) -> None:
+    query = f"UPDATE {table} SET vector = ? WHERE number = ?"
+    db.executemany(query, zip(pack(vectors), numbers, strict=True))

@@ -7,28 +7,36 @@ from sqlite3 import Connection
 from typing import Any
 
 from newkind.results import PooledItem
+from newkind.store import pictures
 from newkind.store.columns import AMONG, Entry, listed, moment
 
-COLUMNS = "number, item, id, time, unknown, proposal"
+COLUMNS = f"number, id, time, unknown, proposal, {pictures.given_columns('pool')}"
 WITH_MEMBERS = "pool LEFT JOIN members ON pooled = number WHERE removed IS NULL"
 
 
 def pooled_item(row: Sequence[Any]) -> PooledItem:
-    number, item, own_id, seconds, unknown, proposal = row
-    return PooledItem(number, item, own_id, moment(seconds), bool(unknown), proposal)
+    number, own_id, seconds, unknown, proposal, *item = row
+    return PooledItem(
+        number, pictures.given(*item), own_id, moment(seconds), bool(unknown), proposal
+    )
 
 
 def add(db: Connection, rows: Sequence[tuple[Entry, bool]]) -> None:
     """Pool each (entry, is unknown), unless it is an example or is pooled under the same id."""
     db.executemany(
-        "INSERT OR IGNORE INTO pool (digest, unknown, id, time, vector, item) "
-        "SELECT :digest, :unknown, :id, :time, :vector, :item "
+        "INSERT OR IGNORE INTO pool (digest, unknown, id, time, vector, item, form) "
+        "SELECT :digest, :unknown, :id, :time, :vector, :item, :form "
         "WHERE NOT EXISTS (SELECT 1 FROM examples WHERE digest = :digest AND removed IS NULL)",
         (
             {name: getattr(entry, name) for name in entry.__slots__} | {"unknown": unknown}
             for entry, unknown in rows
         ),
     )
+    pictures.add(db, (entry for entry, _ in rows))
+
+
+def tally(db: Connection, rows: Sequence[tuple[Entry, bool]]) -> None:
+    """Count each (entry, is unknown) in its day's traffic."""
     days = Counter((entry.time // 86400, unknown) for entry, unknown in rows)
     db.executemany(
         "INSERT INTO traffic VALUES (?, ?, ?) ON CONFLICT (day) DO UPDATE "
@@ -69,7 +77,8 @@ def select(
 
 def entries(db: Connection, numbers: Iterable[int] | None = None) -> dict[int, Entry]:
     """The items that have not become examples, by number."""
-    query = """SELECT number, item, digest, vector, id, time FROM pool WHERE removed IS NULL
+    query = """SELECT number, item, digest, vector, id, time, form FROM pool
+        WHERE removed IS NULL
         AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = pool.digest AND removed IS NULL)"""
     if numbers is None:
         rows = db.execute(query)
@@ -97,6 +106,21 @@ def remove_learned(db: Connection, change: int) -> None:
         "AND proposal IS NULL AND digest IN (SELECT digest FROM examples WHERE added = :change))",
         {"change": change},
     )
+
+
+def remove_copies(db: Connection, change: int, digests: Iterable[int]) -> None:
+    """Take out every item with one of these digests, also from proposals."""
+    query = f"UPDATE pool SET removed = ? WHERE removed IS NULL AND digest {AMONG}"
+    db.execute(query, [change, listed(digests)])
+    db.execute(
+        "UPDATE proposals SET removed = ? WHERE removed IS NULL AND id NOT IN "
+        f"(SELECT proposal FROM {WITH_MEMBERS} AND proposal IS NOT NULL)",
+        [change],
+    )
+
+
+def lost_any(db: Connection, change: int) -> bool:
+    return db.execute("SELECT 1 FROM pool WHERE removed = ?", [change]).fetchone() is not None
 
 
 def delete_before(db: Connection, seconds: float) -> int:

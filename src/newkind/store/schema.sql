@@ -40,7 +40,8 @@ CREATE TABLE examples (
     id,
     time REAL NOT NULL,
     vector BLOB NOT NULL,
-    item NOT NULL
+    item TEXT NOT NULL,  -- a text, or a picture's path or name
+    form TEXT  -- NULL for a text, else how the picture was given
 );
 CREATE UNIQUE INDEX examples_by_digest ON examples (digest, coalesce(class, -1))
     WHERE removed IS NULL;
@@ -55,12 +56,30 @@ CREATE TABLE pool (
     id,
     time REAL NOT NULL,
     vector BLOB NOT NULL,
-    item NOT NULL
+    item TEXT NOT NULL,
+    form TEXT
 );
 CREATE UNIQUE INDEX pool_by_digest ON pool (digest, coalesce(id, '')) WHERE removed IS NULL;
 CREATE INDEX pool_by_verdict ON pool (unknown) WHERE removed IS NULL;
 CREATE INDEX pool_by_time ON pool (time);
 CREATE INDEX pool_removed ON pool (removed) WHERE removed IS NOT NULL;
+
+CREATE TABLE pictures (
+    digest INTEGER NOT NULL,
+    form TEXT NOT NULL,
+    file BLOB NOT NULL,
+    UNIQUE (digest, form)
+);
+CREATE INDEX examples_by_picture ON examples (digest, form) WHERE form IS NOT NULL;
+CREATE INDEX pool_by_picture ON pool (digest, form) WHERE form IS NOT NULL;
+CREATE TRIGGER examples_let_go AFTER DELETE ON examples WHEN old.form IS NOT NULL BEGIN
+    DELETE FROM pictures WHERE digest = old.digest AND form = old.form
+    AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = old.digest AND form = old.form)
+    AND NOT EXISTS (SELECT 1 FROM pool WHERE digest = old.digest AND form = old.form); END;
+CREATE TRIGGER pool_let_go AFTER DELETE ON pool WHEN old.form IS NOT NULL BEGIN
+    DELETE FROM pictures WHERE digest = old.digest AND form = old.form
+    AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = old.digest AND form = old.form)
+    AND NOT EXISTS (SELECT 1 FROM pool WHERE digest = old.digest AND form = old.form); END;
 
 CREATE TABLE proposals (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -89,3 +108,9 @@ CREATE TABLE learned (
     checksum INTEGER NOT NULL,  -- CRC-32
     array BLOB NOT NULL  -- NumPy's .npy format
 );
+
+-- With keep_examples=False, all that is left of the examples.
+CREATE TABLE sums (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, array BLOB NOT NULL);
+
+-- What the encoder "filters" learned from the first pictures.
+CREATE TABLE filters (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, array BLOB NOT NULL);

@@ -1,19 +1,13 @@
-"""A model's options, and the state that its method has learned."""
+"""A model's options and its encoder."""
 
-import io
 import json
-import zlib
-from collections.abc import Mapping
+import secrets
 from sqlite3 import Connection
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from newkind.store.columns import AMONG, listed
+from newkind.encoders import Identity
+from newkind.store import arrays
 from newkind.store.database import DamageError
-
-Arrays = Mapping[str, NDArray[Any]]
 
 
 def get(db: Connection, name: str) -> Any:
@@ -38,20 +32,17 @@ def set_reject_share(db: Connection, change: int, share: float | None) -> None:
     db.execute("INSERT INTO reject_shares VALUES (?, ?, NULL)", [share, change])
 
 
-def load_learned(db: Connection) -> Arrays:
-    arrays = {}
-    for name, checksum, blob in db.execute("SELECT name, checksum, array FROM learned"):
-        if not isinstance(blob, bytes) or zlib.crc32(blob) != checksum:
-            raise DamageError
-        arrays[name] = np.load(io.BytesIO(blob), allow_pickle=False)
-    return arrays
+def encoder(db: Connection, *, state: bool = True) -> Identity | None:
+    stored = get(db, "encoder")
+    return stored and Identity(**stored, state=arrays.load(db, "filters") if state else {})
 
 
-def save_learned(db: Connection, arrays: Arrays, *, stored: Arrays) -> None:
-    """Replace the learned state. What is the very array that is `stored` is not written again."""
-    kept = [name for name, array in arrays.items() if stored.get(name) is array]
-    db.execute(f"DELETE FROM learned WHERE name NOT {AMONG}", [listed(kept)])
-    for name in arrays.keys() - kept:
-        np.save(buffer := io.BytesIO(), arrays[name], allow_pickle=False)
-        blob = buffer.getbuffer()
-        db.execute("INSERT INTO learned VALUES (?, ?, ?)", [name, zlib.crc32(blob), blob])
+def set_encoder(db: Connection, identity: Identity) -> None:
+    put(db, "encoder", {key: value for key, value in vars(identity).items() if key != "state"})
+    arrays.save(db, "filters", identity.state)
+    revise(db)
+
+
+def revise(db: Connection) -> None:
+    """Tell every process that what it has read of the model is out of date."""
+    put(db, "revision", secrets.token_hex(8))

@@ -1,0 +1,131 @@
+"""The picture protocols, as Markdown: python -m benchmarks.pictures PROTOCOL --data FOLDER"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from PIL import Image, ImageOps
+
+import newkind
+from benchmarks.protocols import classifying, discovering
+from benchmarks.protocols.data import Dataset, Rows
+from newkind import Model, encoders, values
+
+# The other sets' official order is alphabetical.
+FASHION = [
+    *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
+    *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
+]
+LOOP_CLASSES = 40
+
+
+def load(folder: Path, name: str) -> Dataset:
+    parts = (newkind.read(folder / name / f"{part}.parquet") for part in ("train", "test"))
+    return Dataset(
+        name, *(Rows(np.array(p.items, object), np.array(p.labels, object)) for p in parts)
+    )
+
+
+def subset(data: Dataset, tests_a_class: int) -> Dataset:
+    """A hundred examples a class."""
+    random = np.random.RandomState(0)
+    return Dataset(
+        data.name, data.train.draw(100, random)[0], data.test.draw(tests_a_class, random)[0]
+    )
+
+
+def five_tasks(data: Dataset, **options: str) -> str:
+    """Learn a fifth of the classes at a time, in their order, keeping no example."""
+    classes = FASHION if data.name == "fashion-mnist" else data.train.classes
+    wall, cpu = time.perf_counter(), time.process_time()
+    with tempfile.TemporaryDirectory() as folder:
+        with Model(path := Path(folder, "m.nk"), keep_examples=False, **options) as model:
+            for task in np.array_split(classes, 5):
+                rows = data.train.of(task.tolist())
+                model.learn(rows.items, rows.labels)
+            if model.classes != data.train.classes:
+                raise ValueError(f"{data.name} has other classes than {classes}")
+            accuracy = np.mean(classifying.best(model, data.test) == data.test.labels)
+        megabytes = path.stat().st_size / 1e6
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    return (
+        f"| {data.name} | {accuracy:.2%} | {wall:.0f} s | {cpu:.0f} s of CPU | {megabytes:.0f} MB |"
+    )
+
+
+def filters(folder: Path, sets: list[str]) -> Iterator[str]:
+    for name in sets or ["mnist", "fashion-mnist", "cifar10", "cifar100"]:
+        yield five_tasks(load(folder, name), encoder="filters")
+
+
+def pretrained(folder: Path, sets: list[str]) -> Iterator[str]:
+    for name in sets or ["cifar10", "cifar100"]:
+        data = load(folder, name)
+        yield five_tasks(subset(data, 2000 // len(data.train.classes)))
+
+
+def loop(folder: Path, sets: list[str]) -> Iterator[str]:
+    """Known or unknown, and the loop with a reviewer, on the default encoder's vectors."""
+    data = subset(load(folder, "cifar100"), 20)
+    classes = data.known(LOOP_CLASSES / 100, 0)
+    data = Dataset(data.name, data.train.of(classes), data.test.of(classes))
+    encoder, vectors = encoders.load(encoders.PICTURES), {}
+
+    def remembering(images: list[Image.Image]) -> list[np.ndarray]:
+        if new := [image for image in images if image.tobytes() not in vectors]:
+            encoded = encoder.encode(values.as_items(new))
+            vectors.update(zip(map(Image.Image.tobytes, new), encoded, strict=True))
+        return [vectors[image.tobytes()] for image in images]
+
+    for protocol in (classifying.rejection, discovering.reviewer):
+        runs = [protocol(lambda: Model(encoder=remembering), data, seed) for seed in range(5)]
+        yield from (f"| {key} | {fmean(run[key] for run in runs):.1f} |" for key in runs[0])
+    everything = classifying.full(lambda: Model(encoder=remembering), data, 0)
+    yield f"| accuracy, had every label been given | {everything['accuracy']:.1f} |"
+
+
+def speed(folder: Path, sets: list[str]) -> Iterator[str]:
+    """From JPEG files to vectors, against the same weights in PyTorch. Needs the torch extra."""
+    import torch
+    from sklearn.datasets import load_sample_image
+    from transformers import AutoModel
+
+    from benchmarks.speed import seconds
+    from newkind.encoders.vit import DEVIATION, MEAN
+
+    encoder, peer = encoders.load(encoders.PICTURES), AutoModel.from_pretrained(encoders.PICTURES)
+
+    def ours() -> np.ndarray:
+        return encoder.encode(values.as_items(paths))
+
+    @torch.inference_mode()
+    def theirs() -> np.ndarray:
+        squares = [ImageOps.fit(Image.open(path), (224, 224)) for path in paths]
+        pixels = torch.from_numpy((np.stack(squares) - MEAN) / DEVIATION).permute(0, 3, 1, 2)
+        tokens = torch.cat([peer(batch).pooler_output for batch in pixels.split(16)])
+        return torch.nn.functional.normalize(tokens).numpy()
+
+    for size in ((640, 427), (4000, 3000)):
+        with tempfile.TemporaryDirectory() as photos:
+            paths = [Path(photos, f"{number}.jpg") for number in range(32)]
+            for number, path in enumerate(paths):
+                photo = load_sample_image(("china.jpg", "flower.jpg")[number % 2])
+                Image.fromarray(photo[:, 6 * number :]).resize(size).save(path, quality=90)
+            cosine = (ours() * theirs()).sum(axis=1).mean()
+            fast, slow = (len(paths) / taken for taken in seconds(ours, theirs, rounds=2))
+        yield f"| {size} | {fast:.1f}/s | {slow:.1f}/s | {fast / slow:.1f}x | cosine {cosine:.3f} |"
+
+
+if __name__ == "__main__":
+    protocols = {one.__name__: one for one in (filters, pretrained, loop, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("protocol", choices=protocols)
+    parser.add_argument("--data", type=Path, required=True, help="has NAME/{train,test}.parquet")
+    parser.add_argument("--sets", nargs="+", default=[])
+    arguments = parser.parse_args()
+    for line in protocols[arguments.protocol](arguments.data, arguments.sets):
+        print(line, flush=True)

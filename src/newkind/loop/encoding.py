@@ -1,0 +1,106 @@
+"""Choose a model's encoder, record it, and keep other encoders' vectors and other items out."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from sqlite3 import Connection
+
+from newkind import encoders
+from newkind.arrays import blocks
+from newkind.encoders import Encoder, Identity
+from newkind.encoders.encoded import Encoded
+from newkind.encoders.language import foreign_language
+from newkind.encoders.sessions import on_all_cores
+from newkind.errors import EncoderError, InputError
+from newkind.pictures import Picture
+from newkind.store import settings
+from newkind.values import Item, Kind, kind_of, texts_among
+
+log = logging.getLogger("newkind")
+
+ITEMS_A_BLOCK: dict[Kind | None, int] = {"text": 16_384, "picture": 4096, None: 1}
+
+
+class Encoding:
+    def __init__(self, choice: encoders.Choice | None, path: Path | None) -> None:
+        self._choice, self._path = choice, path
+        self._loaded: tuple[Identity, Encoder] | None = None
+
+    def encoder(self, stored: Identity) -> Encoder:
+        loaded = self._loaded
+        if loaded is None or loaded[0] != stored:
+            loaded = self._loaded = stored, encoders.restore(stored, self._choice)
+        return loaded[1]
+
+    def blocks(self, identity: Identity, items: Sequence[Item]) -> Iterator[tuple[slice, Encoded]]:
+        """Encode items that are tidied and not blank, a bounded number at a time."""
+        for block in blocks(len(items), ITEMS_A_BLOCK[kind_of(items)]):
+            vectors = self.encoder(identity).encode(items[block])
+            yield block, Encoded(vectors, texts_among(items[block]) or None)
+
+    def identity_for(self, items: Sequence[Item], stored: Identity | None) -> Identity:
+        """The model's encoder or, for its first items, one that suits them. None is blank."""
+        check_kind(items, stored)
+        if stored and stored.settled:
+            return stored
+        return settle(self.encoder(stored) if stored else _default(items), items)
+
+    def check_language(self, items: Sequence[Item], stored: Identity | None) -> None:
+        english = stored and stored.name == encoders.ENGLISH and kind_of(items) == "text"
+        if english and (language := foreign_language(texts_among(items))):
+            log.warning(
+                "These texts seem to be in '%s', which the model's English encoder reads poorly. "
+                "To switch: newkind rebuild %s --encoder %s",
+                *(language, self._path or "MODEL", encoders.MULTILINGUAL),
+            )
+
+    def keep(self, db: Connection, used: Identity) -> None:
+        """Call before storing vectors: records their encoder, or checks that it is unchanged."""
+        stored = settings.encoder(db, state=False)
+        if stored is None or (used.settled and not stored.settled):
+            settings.set_encoder(db, used)
+        elif used.kind not in (None, stored.kind) or not self.encoder(used).matches(stored):
+            raise EncoderError("another process has just changed the model's encoder; try again")
+
+    @contextmanager
+    def choosing(self, choice: encoders.Choice) -> Iterator[None]:
+        """Look for the encoder here from now on, unless the block fails."""
+        former, self._choice = self._choice, choice
+        try:
+            yield
+        except BaseException:
+            self._choice = former
+            raise
+
+
+def settle(encoder: Encoder, items: Sequence[Item]) -> Identity:
+    """The identity that this encoder has once these are its first items."""
+    kind, reads = kind_of(items), encoder.identity.kind
+    if reads not in (None, kind):
+        raise InputError(f"the encoder {encoder.identity.name} reads {reads}s, not {kind}s")
+    return replace(encoder.fitted_to(items).identity, kind=kind)
+
+
+def check_kind(items: Sequence[Item], stored: Identity | None) -> None:
+    kind, held = kind_of(items), stored and stored.kind
+    if kind and held and kind != held:
+        hint = "; a str is always a text, so give a path as pathlib.Path" if kind == "text" else ""
+        raise InputError(f"this model is for {held}s, and cannot take {kind}s{hint}")
+
+
+def files_to_keep(items: Sequence[Item]) -> Sequence[bytes | None]:
+    """Of each picture, the file for the model to keep; None for each text."""
+    pictures = [item for item in items if isinstance(item, Picture)]
+    return on_all_cores(Picture.kept, pictures) or [None] * len(items)
+
+
+def _default(items: Sequence[Item]) -> Encoder:
+    name, purpose = encoders.PICTURES, "pictures"
+    if kind_of(items) == "text":
+        language = foreign_language(texts_among(items))
+        name = encoders.MULTILINGUAL if language else encoders.ENGLISH
+        purpose = f"texts in '{language}'" if language else "texts in English"
+    log.info("Encoder: %s, for %s.", name, purpose)
+    return encoders.load(name)

@@ -1,0 +1,65 @@
+"""Keep the examples themselves: all, or those that herding chooses."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from sqlite3 import Connection
+from typing import cast
+
+from newkind.arrays import Arrays
+from newkind.errors import InputError
+from newkind.loop.keeping.base import Keeper, Rows
+from newkind.methods import Classifier, Lesson, Scorer, herding
+from newkind.store import classes, examples, history, items
+
+
+class AllExamples(Keeper):
+    keeps_examples = True
+    undo_depth = history.UNDO_DEPTH
+
+    def __init__(self, method: type[Classifier]) -> None:
+        self._method = method
+
+    def add(self, db: Connection, change: int, rows: Rows) -> int:
+        return examples.add(db, change, rows)
+
+    def merge(self, db: Connection, change: int, sources: Collection[int], target: int) -> int:
+        return examples.move(db, change, _members(db, sources), target)
+
+    def forget(self, db: Connection, change: int, number: int) -> int:
+        return len(examples.remove(db, change, _members(db, [number])))
+
+    def sizes(self, db: Connection) -> Mapping[int | None, int]:
+        return classes.sizes(db)
+
+    def fit(self, db: Connection, lesson: Callable[[], Lesson], previous: Scorer | None) -> Scorer:
+        return self._method.learn(lesson(), cast("Classifier | None", previous))
+
+    def restore(self, learned: Arrays) -> Scorer:
+        return self._method.restore(learned)
+
+
+class SomeExamples(AllExamples):
+    undo_depth = 1  # undo holds on to all that a change let go
+
+    def __init__(self, method: type[Classifier], memory: int) -> None:
+        super().__init__(method)
+        self._memory = memory
+
+    def settle(self, db: Connection, change: int) -> int:
+        sizes = self.sizes(db)
+        if sum(sizes.values()) <= self._memory:
+            return 0
+        if len(sizes) > self._memory:
+            raise InputError(
+                f"memory={self._memory} cannot keep an example for each of {len(sizes):,} classes; "
+                "start a model with a larger memory"
+            )
+        columns = {number: column for column, number in enumerate(classes.labels(db))}
+        encoded, numbers, places = examples.encoded(db, columns)
+        surplus = numbers[~herding.choose(encoded.vectors, places, self._memory)].tolist()
+        examples.remove(db, change, surplus)
+        examples.delete_passing(db, change)
+        return len(surplus)
+
+
+def _members(db: Connection, numbers: Iterable[int]) -> list[int]:
+    return [row[0] for row in items.find(db, "examples", "class", numbers)]

@@ -1,0 +1,75 @@
+"""Solve the sums for one weight a feature and class, and set the threshold from them alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from newkind.arrays import Floats, Ints, blocks
+from newkind.encoders.encoded import Encoded
+from newkind.methods.base import Arrays, HeldOut
+from newkind.methods.calibration import LOWEST_THRESHOLD, Calibration, gains
+from newkind.methods.sums.features import LEVELS, features
+from newkind.methods.sums.statistics import Sums
+from newkind.records import from_arrays, to_arrays
+
+RIDGE = 0.2
+ROWS_A_BLOCK = 1024
+
+
+@dataclass(frozen=True)
+class SumsClassifier:
+    classes: Ints
+    calibration: Calibration
+    weights: Floats
+    """(features, classes)."""
+
+    @property
+    def held_out(self) -> HeldOut:
+        nobody = np.zeros(0, np.int64)
+        return HeldOut(nobody, nobody, np.zeros((0, len(self.classes)), np.float32))
+
+    def scores(self, items: Encoded) -> Floats:
+        scores = np.empty((len(items), len(self.classes)), np.float32)
+        for block in blocks(len(items), ROWS_A_BLOCK):
+            scores[block] = features(items[block]) @ self.weights
+        return scores
+
+    def arrays(self) -> Arrays:
+        return to_arrays(self)
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self:
+        return from_arrays(cls, arrays)
+
+    @classmethod
+    def solve(cls, sums: Sums, classes: Ints) -> Self:
+        """`classes` gives the order of the columns."""
+        from scipy import linalg  # predicting never needs SciPy's solvers
+
+        width, ridge = sums.totals.shape[1], RIDGE * LEVELS**2
+        rows = np.searchsorted(sums.classes, classes)
+        totals = sums.totals[rows].astype(np.float32).T
+
+        system, _ = linalg.lapack.stpttr(width, sums.products.astype(np.float32))
+        system[np.diag_indices(width)] += ridge
+        factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
+        weights = linalg.cho_solve((factor, False), totals, check_finite=False)
+
+        # Generalised cross-validation: leave-one-out, with the mean leverage for each example's.
+        inverse, _ = linalg.lapack.strtri(factor, overwrite_c=True)
+        trace = np.einsum("ij,ij->", inverse, inverse, dtype=np.float64)
+        leverage = (width - ridge * trace) / sums.count
+        sizes = sums.sizes[rows]
+        fitted = np.sum(weights * totals, dtype=np.float64) / sizes.sum()
+        typical = float(1 - (1 - fitted) / (1 - leverage))
+
+        weights = np.ascontiguousarray(weights * gains(sizes))
+        return cls(classes, _calibration(typical, len(classes)), weights)
+
+
+def _calibration(typical: float, classes: int) -> Calibration:
+    """`typical` is the mean score that an unseen item gets for its own class."""
+    # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
+    share = min(0.75, 0.9 * classes**-0.11)
+    return Calibration(max(share * typical, LOWEST_THRESHOLD), 13 / max(typical, 0.4))

@@ -1,0 +1,55 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from newkind.errors import InputError
+from newkind.formats import open_table, read
+
+
+def test_a_folder_for_each_class_with_stray_files(save, tmp_path):
+    for name in ("cat/1.JPG", "cat/old/2.png", "dog/3.webp", "dog/._3.webp", "dog/.DS_Store"):
+        save(name, b"\xff")
+    save("dog/notes.txt", "about")
+    save("labels.csv", "a,b")
+    examples = read(tmp_path)
+    assert examples.items == [
+        tmp_path / name for name in ("cat/1.JPG", "cat/old/2.png", "dog/3.webp")
+    ]
+    assert examples.labels == ["cat", "cat", "dog"]
+    assert examples.notes == [
+        "Skipped 2 files of other kinds than pictures: 'labels.csv', 'notes.txt'."
+    ]
+
+
+def test_a_flat_folder_and_a_single_picture(save, tmp_path):
+    picture = save("a.png", b"\xff")
+    for source in (tmp_path, picture):
+        with open_table(source) as table:
+            assert [table.item(row, 1) for row in next(table.batches(9))] == [picture]
+
+
+def test_paths_are_relative_to_their_table(save, tmp_path):
+    table = save("set/index.csv", "file,label\nimg/a.jpg,cat\n,cat\n/b.png,dog\n")
+    assert list(map(str, read(table, paths=True).items)) == [
+        f"{tmp_path}/set/img/a.jpg",
+        "",
+        "/b.png",
+    ]
+    with pytest.raises(InputError, match="by their paths"):
+        read(table, paths=False)
+
+
+def test_file_names_beside_texts_are_attachments_unless_asked_for(save, tmp_path):
+    table = save("a.csv", "text,attachment,label\nit broke,a.jpg,fault\n")
+    assert read(table).items == ["it broke"]
+    assert read(table, text="attachment", paths=True).items == [tmp_path / "a.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"), [({"bytes": b"\x89PNG", "path": "a.png"}, "a.png"), (b"\x89PNG", "#1")]
+)
+def test_parquet_with_an_image_column(tmp_path, cell, name):
+    table = pa.table({"text": ["a caption"], "image": [cell], "label": [3]})
+    pq.write_table(table, path := tmp_path / "a.parquet")
+    examples = read(path)
+    assert (examples.items, examples.items[0].name, examples.labels) == ([b"\x89PNG"], name, [3])
