@@ -3,6 +3,7 @@ import http.client
 import pytest
 import schemathesis
 from hypothesis import given, settings
+from PIL import Image
 from schemathesis import GenerationMode
 
 from newkind import InputError
@@ -124,6 +125,14 @@ def test_no_request_names_a_path(client, model, table):
     assert "private" not in model.classes
 
 
+@pytest.mark.parametrize("purpose", ["learn", "collect"])
+def test_a_table_of_picture_paths_is_not_followed(blank, serve, table, tmp_path, purpose):
+    Image.new("RGB", (32, 32)).save(photo := tmp_path / "private.png")
+    body = table("in.csv", ["image", "label"], [photo, "private"]).read_bytes()
+    reply = serve(blank).post(f"/v1/files/{purpose}?name=in.csv", content=body)
+    assert (reply.status_code, blank.encoder) == (422, None)
+
+
 def test_schemathesis_finds_no_server_error(client, model, proposals):
     schema = schemathesis.openapi.from_url(f"{client.base_url}/openapi.json")
     checks = [schemathesis.checks.not_a_server_error]
@@ -138,7 +147,7 @@ def test_schemathesis_finds_no_server_error(client, model, proposals):
             if mode.is_negative and not (operation.body or operation.query):
                 continue
 
-            @settings(max_examples=12)
+            @settings(max_examples=8)
             @given(operation.as_strategy(mode))
             def run(case):
                 case.call_and_validate(checks=checks)

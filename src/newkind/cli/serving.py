@@ -48,6 +48,8 @@ def serve(
     if not create and not path.exists():
         raise InputError(f"there is no model at {path}; add --create to start one in the page")
     with running.listen(host, port, tokens) as listener, Model(path, create=create) as model:
+        if model.kind == "picture":
+            raise InputError(f"{path} is a model of pictures, and only texts can be served")
         if collect and not _is_writable(path):
             raise InputError(f"{path} or its folder is read-only; serve it with --no-collect")
         model.predict(["Loads the encoder, so that the first request need not."])

@@ -28,7 +28,6 @@ class Collector:
         self._expired = -math.inf
         self._wake = threading.Event()
         self._stopping = False
-        self._failure = ""
         self._thread = threading.Thread(target=self._run, name="newkind-collect", daemon=True)
 
     def start(self) -> None:
@@ -46,7 +45,7 @@ class Collector:
         with self._state:
             if self._bytes > MOST_WAITING_BYTES:
                 self._metrics.lost.inc(len(entries))
-                self._warn("too many items are waiting for the file, so new ones are not kept")
+                log.warning("Too many items are waiting for the file, so new ones are not kept.")
             elif entries:
                 self._waiting.append(answers := Answers([], entries, encoder))
                 self._bytes += _size(answers)
@@ -73,7 +72,7 @@ class Collector:
                 self._write(batch)
                 self._expire()
             except Exception as error:  # noqa: BLE001 (the items wait for the next round)
-                self._warn(str(error))
+                log.warning("The pool is not being written: %s", error)
             with self._state:
                 self._rounds_ended += 1
                 self._state.notify_all()
@@ -92,17 +91,11 @@ class Collector:
             del self._waiting[: len(batch)]
             self._bytes -= sum(map(_size, batch))
             self._metrics.waiting.dec(sum(len(answers.entries) for answers in batch))
-            self._failure = ""
 
     def _expire(self) -> None:
         if self._keep is not None and time.monotonic() > self._expired + SECONDS_BETWEEN_EXPIRIES:
             self._expired = time.monotonic()
             self._model.pool.expire(self._keep)
-
-    def _warn(self, failure: str) -> None:
-        if not self._failure:
-            log.warning("The pool is not being written: %s", failure)
-        self._failure = failure
 
 
 def _size(answers: Answers) -> int:

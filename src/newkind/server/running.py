@@ -1,6 +1,8 @@
 """Listen on an address, and run the app there."""
 
 import gc
+import logging
+import math
 import socket
 import sys
 
@@ -12,6 +14,7 @@ from newkind.server.access import MAKE_A_TOKEN, Tokens, is_loopback
 
 # Python's default lets learning hold the interpreter for 5 ms at each of a prediction's steps.
 SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
+SECONDS_BETWEEN_LIKE_WARNINGS = 600
 
 
 def listen(host: str, port: int, tokens: Tokens) -> socket.socket:
@@ -51,4 +54,19 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl+C or SIGTERM, after which open requests are answered and the pool is written."""
     sys.setswitchinterval(SECONDS_BETWEEN_THREAD_SWITCHES)
     gc.freeze()  # a full collection of the libraries' objects would stall every request
+    logging.getLogger("newkind").addFilter(_Sparing())
     server(app).run([listener])
+
+
+class _Sparing(logging.Filter):
+    """A full pool would warn at every write."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: dict[str, float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.created < self._said.get(record.msg, -math.inf) + SECONDS_BETWEEN_LIKE_WARNINGS:
+            return False
+        self._said[record.msg] = record.created
+        return True

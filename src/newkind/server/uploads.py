@@ -44,12 +44,16 @@ class Upload:
     def examples(self) -> formats.Examples:
         o = self.options
         read = formats.read(self.path, text=o.text, label=o.label, sheet=o.sheet, none=o.none)
-        return replace(read, notes=list(map(self.reworded, read.notes)))
+        return replace(
+            read, items=values.as_texts(read.items), notes=list(map(self.reworded, read.notes))
+        )
 
     def traffic(self) -> Traffic:
         """Checked to the last row, so that a bad file is not collected in part."""
         o = self.options
         with formats.open_table(self.path, text=o.text, sheet=o.sheet) as table:
+            if table.holds_pictures:
+                raise InputError(f"{o.name} holds pictures, and only texts can be uploaded")
             names = [table.text, *(table.column(one) if one else None for one in (o.id, o.time))]
             rows = [
                 [None if name is None else row.get(name) for name in names]
@@ -60,7 +64,7 @@ class Upload:
             raise InputError(f"{o.name} has no rows")
         items, ids, times = zip(*rows, strict=True)
         details = values.as_ids(ids, len(rows)), values.as_times(times, len(rows))
-        return Traffic(values.as_items(items), *details, list(map(self.reworded, table.notes)))
+        return Traffic(values.as_texts(items), *details, list(map(self.reworded, table.notes)))
 
     def columns(self) -> list[str]:
         with formats.open_table(self.path, text="1", sheet=self.options.sheet) as table:

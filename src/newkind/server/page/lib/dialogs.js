@@ -34,7 +34,11 @@ export function ask({ title, words, field, action, kind = "primary" }) {
       { onsubmit },
       words && h("p.soft", words),
       input && h("label.field", label, input),
-      h("div.row.end", button("Cancel", () => answer()), h(`button.${kind}`, action)),
+      h(
+        "div.row.end",
+        button("Cancel", () => answer()),
+        h(`button.${kind}`, action),
+      ),
     );
   });
 }
@@ -91,6 +95,15 @@ export function choose(title, choices, other) {
     }
 
     filter();
-    return h("div.stack", search, list, none, h("div.row.end", button("Cancel", () => answer())));
+    return h(
+      "div.stack",
+      search,
+      list,
+      none,
+      h(
+        "div.row.end",
+        button("Cancel", () => answer()),
+      ),
+    );
   });
 }

@@ -38,8 +38,12 @@ export function button(label, onclick, { kind = "plain", key, ...attributes } = 
 }
 
 export const link = (view, parameters) => `#/${view}?${new URLSearchParams(parameters)}`;
-export const classLink = (name) => h("a.name", { href: link("classes", { name }) }, breakable(name));
-export const breakable = (name) => String(name).split(/(?<=_)/).map((part) => [part, h("wbr")]);
+export const classLink = (name) =>
+  h("a.name", { href: link("classes", { name }) }, breakable(name));
+export const breakable = (name) =>
+  String(name)
+    .split(/(?<=_)/)
+    .map((part) => [part, h("wbr")]);
 /** How an item looks, wherever it is listed. */
 export const shownItem = (item) => h("bdi", shorten(item));
 export const bar = (share) => h("span.bar", { "--share": Math.max(0, Math.min(share, 1)) });

@@ -36,12 +36,22 @@ export function showKeys() {
       h(
         "dl.keys",
         all().map(({ keys, does }) => [
-          h("dt", shown(keys).map((key, at) => [at > 0 && " to ", h("kbd", key.toUpperCase())])),
+          h(
+            "dt",
+            shown(keys).map((key, at) => [at > 0 && " to ", h("kbd", key.toUpperCase())]),
+          ),
           h("dd", does),
         ]),
       ),
-      h("label.row", h("input", { type: "checkbox", checked: areOn(), onchange }), "Use these keys"),
-      h("div.row.end", button("Close", () => close())),
+      h(
+        "label.row",
+        h("input", { type: "checkbox", checked: areOn(), onchange }),
+        "Use these keys",
+      ),
+      h(
+        "div.row.end",
+        button("Close", () => close()),
+      ),
     ),
   );
 }

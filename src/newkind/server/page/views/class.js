@@ -21,7 +21,8 @@ export function classCard({ name, examples }, estimate, follow) {
 
   async function merge() {
     const into = (await chooseClass(`Merge ${name} into`, { except: name, likely: rival }))?.label;
-    if (into !== undefined && (await change("Merging…", "v1/merge", { names: [name], into }))) follow(into);
+    if (into !== undefined && (await change("Merging…", "v1/merge", { names: [name], into })))
+      follow(into);
   }
 
   async function forget() {
@@ -42,14 +43,20 @@ export function classCard({ name, examples }, estimate, follow) {
       figures([
         [count(examples), "examples"],
         [percent(own.recall), "answered rightly"],
-        [percent((confusions.find(({ predicted }) => predicted === null)?.rows ?? 0) / own.rows), "called unknown"],
+        [
+          percent((confusions.find(({ predicted }) => predicted === null)?.rows ?? 0) / own.rows),
+          "called unknown",
+        ],
         [percent(own.precision), "of its answers are right"],
       ]),
       rivals.length > 0 &&
         h(
           "div",
           h("h3.caption", "Mistaken for"),
-          h("ul.chips", rivals.map(({ predicted, rows }) => h("li", classLink(predicted), ` ${count(rows)}×`))),
+          h(
+            "ul.chips",
+            rivals.map(({ predicted, rows }) => h("li", classLink(predicted), ` ${count(rows)}×`)),
+          ),
         ),
       doubted(report, (one) => one.truth === name),
     ];

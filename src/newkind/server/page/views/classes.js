@@ -12,23 +12,44 @@ export function classes(parameters) {
   const head = h("div");
   const list = h("div");
   const detail = h("section.card.detail", { "aria-label": "Details" });
-  const search = h("input", { type: "search", placeholder: "Find a class", "aria-label": "Find a class", oninput: drawList });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Find a class",
+    "aria-label": "Find a class",
+    oninput: drawList,
+  });
   const ORDERS = {
     Name: () => 0,
     Largest: (a, b) => b.examples - a.examples,
     Smallest: (a, b) => a.examples - b.examples,
     Weakest: (a, b) => (recall.get(a.name) ?? 2) - (recall.get(b.name) ?? 2),
   };
-  const order = h("select", { "aria-label": "Order", onchange: drawList }, Object.keys(ORDERS).map((name) => h("option", name)));
-  const side = h("nav.card.side.tall", { "aria-label": "Classes" }, h("div.tools", search, order), list);
+  const order = h(
+    "select",
+    { "aria-label": "Order", onchange: drawList },
+    Object.keys(ORDERS).map((name) => h("option", name)),
+  );
+  const side = h(
+    "nav.card.side.tall",
+    { "aria-label": "Classes" },
+    h("div.tools", search, order),
+    list,
+  );
   const panes = h("div.panes", side, detail);
   let chosen = parameters.get("name");
   let recall = new Map();
   let estimate;
 
   function drawList() {
-    const found = model.classes.filter(({ name }) => matches(name, search.value)).sort(ORDERS[order.value]);
-    const whole = h("button.pick", { type: "button", onclick: () => open(null) }, h("span.name", "All classes"), h("span.meta", "examples · right"));
+    const found = model.classes
+      .filter(({ name }) => matches(name, search.value))
+      .sort(ORDERS[order.value]);
+    const whole = h(
+      "button.pick",
+      { type: "button", onclick: () => open(null) },
+      h("span.name", "All classes"),
+      h("span.meta", "examples · right"),
+    );
     load(list, async () => {
       const page = (offset, limit) => found.slice(offset, offset + limit).map(row);
       const rows = await paged(h("ul.picks"), page, 200, h("p.soft.padded", "No class matches."));
@@ -47,10 +68,17 @@ export function classes(parameters) {
       "li",
       h(
         "button.pick",
-        { type: "button", "aria-current": String(name) === String(chosen) && "true", onclick: (event) => open(name, event.currentTarget) },
+        {
+          type: "button",
+          "aria-current": String(name) === String(chosen) && "true",
+          onclick: (event) => open(name, event.currentTarget),
+        },
         h("span.name", name),
         h("span.figure.soft", count(examples)),
-        h(share < 0.7 ? "span.figure.weak" : "span.figure", share === undefined ? "–" : percent(share)),
+        h(
+          share < 0.7 ? "span.figure.weak" : "span.figure",
+          share === undefined ? "–" : percent(share),
+        ),
         bar(share ?? 0),
       ),
     );
@@ -60,7 +88,10 @@ export function classes(parameters) {
     chosen = name;
     history.replaceState(null, "", name === null ? "#/classes" : link("classes", { name }));
     for (const other of list.querySelectorAll("[aria-current]")) other.ariaCurrent = null;
-    (pick ?? (name === null ? list.querySelector(".pick") : null))?.setAttribute("aria-current", "true");
+    (pick ?? (name === null ? list.querySelector(".pick") : null))?.setAttribute(
+      "aria-current",
+      "true",
+    );
     drawDetail();
   }
 
@@ -74,17 +105,32 @@ export function classes(parameters) {
     if (!model.classes.length) {
       const upload = h("a.button.primary", { href: "#/files" }, "Upload a file");
       const words = "Learn from a file of labelled texts, or accept a proposal.";
-      return fill(element, heading("Classes"), h("div.card", empty("No classes yet", words, upload)));
+      return fill(
+        element,
+        heading("Classes"),
+        h("div.card", empty("No classes yet", words, upload)),
+      );
     }
     // It takes seconds on a large model, so everything else shows first. 422: too few examples.
-    const asked = (estimate = get("v1/estimate").catch((error) => (error.status === 422 ? null : Promise.reject(error))));
-    asked.then((report) => {
-      if (asked !== estimate) return;
-      recall = new Map(report?.classes.map((one) => [one.label, one.recall]));
-      drawList();
-    }, () => {});
+    const asked = (estimate = get("v1/estimate").catch((error) =>
+      error.status === 422 ? null : Promise.reject(error),
+    ));
+    asked.then(
+      (report) => {
+        if (asked !== estimate) return;
+        recall = new Map(report?.classes.map((one) => [one.label, one.recall]));
+        drawList();
+      },
+      () => {},
+    );
     const examples = model.classes.reduce((sum, one) => sum + one.examples, 0);
-    fill(head, heading("Classes", `${counted(model.classes.length, "class")} learned from ${counted(examples, "example")}`));
+    fill(
+      head,
+      heading(
+        "Classes",
+        `${counted(model.classes.length, "class")} learned from ${counted(examples, "example")}`,
+      ),
+    );
     if (panes.parentNode !== element) fill(element, head, panes);
     drawDetail();
     drawList();

@@ -24,11 +24,23 @@ export function rename(desk, id, name) {
 }
 
 export function merge(desk, ids) {
-  reshape(desk, ids, "Merging…", "v1/proposals/merge", ([one]) => `Merged into one proposal of ${counted(one.size, "item")}.`);
+  reshape(
+    desk,
+    ids,
+    "Merging…",
+    "v1/proposals/merge",
+    ([one]) => `Merged into one proposal of ${counted(one.size, "item")}.`,
+  );
 }
 
 export function split(desk, id) {
-  reshape(desk, [id], "Splitting…", `v1/proposals/${id}/split`, ([a, b]) => `Split into “${a.name}” and “${b.name}”.`);
+  reshape(
+    desk,
+    [id],
+    "Splitting…",
+    `v1/proposals/${id}/split`,
+    ([a, b]) => `Split into “${a.name}” and “${b.name}”.`,
+  );
 }
 
 async function decide(desk, id, doing, send) {

@@ -24,7 +24,8 @@ export function searchable(label) {
   function find() {
     const query = (last = { label, search: search.value });
     const row = (one) => example(one, label === null && h("span.tag", shown(one.label)));
-    const page = async (offset, limit) => (await get("v1/examples", { ...query, offset, limit })).map(row);
+    const page = async (offset, limit) =>
+      (await get("v1/examples", { ...query, offset, limit })).map(row);
     load(results, () => paged(h("ul.rows"), page, 30, h("p.soft.padded", "No example matches.")));
   }
 
@@ -38,17 +39,29 @@ export function doubted(report, isWanted) {
   const doubts = report.wrong.filter((one) => numbers.has(one.row) && isWanted(one));
   const rows = h("div");
   const row = ({ row: number, item, truth, label }) =>
-    example({ number, item, label: truth }, h("span.meta.below", `labelled ${shown(truth)}, looks like ${label}`), label);
+    example(
+      { number, item, label: truth },
+      h("span.meta.below", `labelled ${shown(truth)}, looks like ${label}`),
+      label,
+    );
   const page = (offset, limit) => doubts.slice(offset, offset + limit).map(row);
   load(rows, () => paged(h("ul.rows"), page, DOUBTS_AT_FIRST));
-  return doubts.length > 0 && h("div", h("h3.caption", `Labels worth a second look (${count(doubts.length)})`), rows);
+  return (
+    doubts.length > 0 &&
+    h("div", h("h3.caption", `Labels worth a second look (${count(doubts.length)})`), rows)
+  );
 }
 
 const shown = (label) => label ?? "none of the classes";
 
 function example({ number, item, label }, note, likely) {
   async function move() {
-    const choice = await chooseClass("Move the example to", { except: label, likely, none: label !== null, fresh: true });
+    const choice = await chooseClass("Move the example to", {
+      except: label,
+      likely,
+      none: label !== null,
+      fresh: true,
+    });
     if (choice) change("Learning…", "v1/relabel", { examples: [number], label: choice.label });
   }
   const forget = () => change("Forgetting…", "v1/forget", { examples: [number] });
@@ -56,6 +69,10 @@ function example({ number, item, label }, note, likely) {
   return h(
     "li.item",
     h("span.text", shownItem(item), " ", note),
-    h("span.row.tight", button("Move", move, about("Move")), button("Forget", forget, about("Forget"))),
+    h(
+      "span.row.tight",
+      button("Move", move, about("Move")),
+      button("Forget", forget, about("Forget")),
+    ),
   );
 }

@@ -9,7 +9,9 @@ export function files() {
   const save = (label, path, name) =>
     button(label, async ({ currentTarget: pressed }) => {
       pressed.disabled = true;
-      await download(`v1/export/${path}`, path === "model" ? {} : { format: "xlsx" }, name).catch(complain);
+      await download(`v1/export/${path}`, path === "model" ? {} : { format: "xlsx" }, name).catch(
+        complain,
+      );
       pressed.disabled = false;
     });
   const element = h(
@@ -17,8 +19,16 @@ export function files() {
     heading("Files", "CSV, Excel, JSON, Parquet, Rasa YAML, or one text a line."),
     h(
       "div.stack",
-      uploader("collect", "Collect texts", "Recent tickets or messages, without labels. They join the pool, where new classes are found."),
-      uploader("learn", "Learn from examples", "Texts that already have labels. New labels become classes, and the old classes stay."),
+      uploader(
+        "collect",
+        "Collect texts",
+        "Recent tickets or messages, without labels. They join the pool, where new classes are found.",
+      ),
+      uploader(
+        "learn",
+        "Learn from examples",
+        "Texts that already have labels. New labels become classes, and the old classes stay.",
+      ),
       h(
         "section.card.detail.stack",
         h("h2", "Download"),

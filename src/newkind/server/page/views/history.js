@@ -24,7 +24,10 @@ export function history() {
   return { element: h("div.narrow", heading("History", words), card), update };
 }
 
-function row({ number, time, summary, state, accuracy_before: before, accuracy_after: after }, canUndo) {
+function row(
+  { number, time, summary, state, accuracy_before: before, accuracy_after: after },
+  canUndo,
+) {
   function undo(event) {
     event.currentTarget.disabled = true;
     forgetUndoers();
@@ -33,7 +36,11 @@ function row({ number, time, summary, state, accuracy_before: before, accuracy_a
   const accuracy = before !== null && ` · old classes ${percent(before, 1)} → ${percent(after, 1)}`;
   return h(
     "li.item",
-    h("span.text", state === "undone" ? h("s", summary) : summary, h("span.meta.below", moment(time), accuracy)),
+    h(
+      "span.text",
+      state === "undone" ? h("s", summary) : summary,
+      h("span.meta.below", moment(time), accuracy),
+    ),
     state === "undone" && h("span.tag", "undone"),
     canUndo && button("Undo", undo),
   );

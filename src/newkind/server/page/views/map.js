@@ -10,10 +10,16 @@ export function map() {
   const days = h("div");
 
   function update() {
-    load(islands, async () => {
-      const found = await get("v1/map");
-      return found.length ? plane(found) : empty("Nothing to map yet", "Classes and pooled texts will appear here.");
-    }, "Laying out the map…");
+    load(
+      islands,
+      async () => {
+        const found = await get("v1/map");
+        return found.length
+          ? plane(found)
+          : empty("Nothing to map yet", "Classes and pooled texts will appear here.");
+      },
+      "Laying out the map…",
+    );
     load(days, async () => {
       const found = await get("v1/traffic");
       return found.length ? trend(found) : h("p.soft", "No texts have been collected yet.");
@@ -23,7 +29,10 @@ export function map() {
   update();
   const element = h(
     "div",
-    heading("Map", "Like sits beside like. Point at a dot to read it, and click to open its class or proposal."),
+    heading(
+      "Map",
+      "Like sits beside like. Point at a dot to read it, and click to open its class or proposal.",
+    ),
     h(
       "div.stack",
       h("section.card.atlas", { "aria-label": "Classes and pool" }, islands),

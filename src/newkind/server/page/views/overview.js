@@ -11,14 +11,19 @@ export function overview(estimate) {
 }
 
 export function figures(pairs) {
-  return h("dl.figures", pairs.map(([value, words]) => h("div", h("dt", words), h("dd", value))));
+  return h(
+    "dl.figures",
+    pairs.map(([value, words]) => h("div", h("dt", words), h("dd", value))),
+  );
 }
 
 function measure(report) {
   if (!report || report.best_accuracy === null) {
     return h("p.soft", "Accuracy can be estimated once a class has two examples.");
   }
-  const confusions = report.confusions.filter((one) => one.truth !== null && one.predicted !== null);
+  const confusions = report.confusions.filter(
+    (one) => one.truth !== null && one.predicted !== null,
+  );
   const row = ({ truth, predicted, rows }) =>
     h(
       "li.item",
@@ -33,7 +38,11 @@ function measure(report) {
     ]),
     h("p.soft", "Estimated by answering each example as if it had not been learned."),
     confusions.length > 0 &&
-      h("div", h("h3.caption", "Commonest confusions"), h("ul.rows", confusions.slice(0, 5).map(row))),
+      h(
+        "div",
+        h("h3.caption", "Commonest confusions"),
+        h("ul.rows", confusions.slice(0, 5).map(row)),
+      ),
     doubted(report, () => true),
   ];
 }

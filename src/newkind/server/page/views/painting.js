@@ -12,7 +12,8 @@ export function paint(canvas, islands, place, { zoom, focus }) {
   const colour = (name) => style.getPropertyValue(`--${name}`);
   pen.scale(devicePixelRatio, devicePixelRatio);
 
-  const radius = Math.min((width < 600 ? 1.5 : 2.3) * zoom ** 0.4, 5) * (islands.length < 30 ? 1.6 : 1);
+  const radius =
+    Math.min((width < 600 ? 1.5 : 2.3) * zoom ** 0.4, 5) * (islands.length < 30 ? 1.6 : 1);
   for (const island of islands) {
     pen.fillStyle = colour(`dot-${island.kind}`);
     pen.globalAlpha = island === focus ? 1 : focus ? 0.3 : 0.6;
@@ -39,11 +40,18 @@ export function paint(canvas, islands, place, { zoom, focus }) {
     const heights = points.map((point) => point[1]).sort((a, b) => a - b);
     const [centre, edge] = place(x, heights[Math.floor(heights.length / 8)]);
     const top = edge - LINE * 0.65;
-    if (centre < 0 || centre > width || top < LINE / 2 || top > height || taken.length > most) continue;
+    if (centre < 0 || centre > width || top < LINE / 2 || top > height || taken.length > most)
+      continue;
     const text = shorten(String(name), 30);
     const half = pen.measureText(text).width / 2 + 6;
     const left = Math.max(half, Math.min(centre, width - half));
-    if (taken.some((box) => Math.abs(box.left - left) < box.half + half && Math.abs(box.top - top) < LINE * 1.3)) continue;
+    if (
+      taken.some(
+        (box) =>
+          Math.abs(box.left - left) < box.half + half && Math.abs(box.top - top) < LINE * 1.3,
+      )
+    )
+      continue;
     taken.push({ left, top, half });
     pen.fillStyle = colour(kind === "proposal" ? "new" : "ink");
     pen.strokeText(text, left, top + 4);

@@ -10,7 +10,11 @@ const REACH = 14; // pixels
 export function plane(islands) {
   const number = (kind) => islands.filter((one) => one.kind === kind).length;
   const about = `A map of ${counted(number("class"), "class")} and ${counted(number("proposal"), "proposal")}`;
-  const canvas = h("canvas", { role: "img", tabindex: 0, "aria-label": `${about}, which Classes and Review also list. Arrow keys move it.` });
+  const canvas = h("canvas", {
+    role: "img",
+    tabindex: 0,
+    "aria-label": `${about}, which Classes and Review also list. Arrow keys move it.`,
+  });
   const tip = h("div.tip", { hidden: true });
   const view = { x: 0.5, y: 0.5, zoom: 1, focus: null };
   let drag = null;
@@ -55,7 +59,12 @@ export function plane(islands) {
     canvas.style.cursor = island && island.kind !== "unknown" ? "pointer" : "grab";
     if (island) {
       const size = counted(island.size, island.kind === "class" ? "example" : "item");
-      fill(tip, h("strong.name", island.name ?? "Unknown"), h("span.soft", ` ${size}`), h("p", text));
+      fill(
+        tip,
+        h("strong.name", island.name ?? "Unknown"),
+        h("span.soft", ` ${size}`),
+        h("p", text),
+      );
       tip.style.left = `${Math.max(0, Math.min(offsetX + 14, canvas.clientWidth - tip.offsetWidth - 4))}px`;
       tip.style.top = `${Math.min(offsetY + 14, canvas.clientHeight - tip.offsetHeight - 4)}px`;
     }
@@ -70,13 +79,18 @@ export function plane(islands) {
   canvas.onpointermove = (event) => {
     if (!drag) return point(event);
     const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
-    Object.assign(drag, { x: event.clientX, y: event.clientY, far: drag.far + Math.hypot(right, down) });
+    Object.assign(drag, {
+      x: event.clientX,
+      y: event.clientY,
+      far: drag.far + Math.hypot(right, down),
+    });
     pan(right, down);
   };
   canvas.onpointerup = (event) => {
     point(event);
     // A finger cannot hover, so its first tap reads and its second opens.
-    const { kind, name, proposal } = (drag?.far < 5 && drag.from === view.focus && view.focus) || {};
+    const { kind, name, proposal } =
+      (drag?.far < 5 && drag.from === view.focus && view.focus) || {};
     if (kind === "class") location.hash = link("classes", { name });
     if (kind === "proposal") location.hash = link("review", { proposal });
     drag = null;
@@ -86,10 +100,19 @@ export function plane(islands) {
   canvas.onwheel = (event) => {
     if (!event.ctrlKey && !event.metaKey) return; // a plain wheel scrolls the page
     event.preventDefault();
-    zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15, event.offsetX - canvas.clientWidth / 2, event.offsetY - canvas.clientHeight / 2);
+    zoom(
+      event.deltaY < 0 ? 1.15 : 1 / 1.15,
+      event.offsetX - canvas.clientWidth / 2,
+      event.offsetY - canvas.clientHeight / 2,
+    );
   };
   canvas.onkeydown = (event) => {
-    const step = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] }[event.key];
+    const step = {
+      ArrowLeft: [60, 0],
+      ArrowRight: [-60, 0],
+      ArrowUp: [0, 60],
+      ArrowDown: [0, -60],
+    }[event.key];
     if (!step) return;
     event.preventDefault();
     pan(...step);
@@ -99,8 +122,15 @@ export function plane(islands) {
   return [
     h(
       "div.tools",
-      h("ul.legend", Object.entries(KINDS).map(([kind, words]) => h(`li.${kind}`, words))),
-      h("div.row.tight", button("−", () => zoom(1 / 1.6), { "aria-label": "Zoom out" }), button("+", () => zoom(1.6), { "aria-label": "Zoom in" })),
+      h(
+        "ul.legend",
+        Object.entries(KINDS).map(([kind, words]) => h(`li.${kind}`, words)),
+      ),
+      h(
+        "div.row.tight",
+        button("−", () => zoom(1 / 1.6), { "aria-label": "Zoom out" }),
+        button("+", () => zoom(1.6), { "aria-label": "Zoom in" }),
+      ),
     ),
     h("div.plane", canvas, tip),
   ];

@@ -31,8 +31,14 @@ export function proposalCard(proposal, desk) {
 
   function update() {
     const known = findClass(name.value);
-    const ticked = h("strong", strays.size ? `${count(size - strays.size)} of ${counted(size, "item")}` : counted(size, "item"));
-    const near = nearest !== null && nearest !== known?.name && [" Nearest known class: ", classLink(nearest)];
+    const ticked = h(
+      "strong",
+      strays.size
+        ? `${count(size - strays.size)} of ${counted(size, "item")}`
+        : counted(size, "item"),
+    );
+    const near = nearest !== null &&
+      nearest !== known?.name && [" Nearest known class: ", classLink(nearest)];
     const fate = known ? [" to add to ", classLink(known.name), "."] : " for a new class.";
     fill(outcome, ticked, fate, near);
   }
@@ -55,7 +61,8 @@ export function proposalCard(proposal, desk) {
   }
 
   async function merge() {
-    const shared = (one) => one.keywords.filter((word) => keywords.includes(word)).length + (one.nearest === nearest);
+    const shared = (one) =>
+      one.keywords.filter((word) => keywords.includes(word)).length + (one.nearest === nearest);
     const choices = desk.others().sort((a, b) => shared(b) - shared(a));
     const other = await choose(
       "Merge with a proposal",
@@ -87,7 +94,8 @@ export function proposalCard(proposal, desk) {
   }
 
   async function everything() {
-    const page = async (offset, limit) => (await get(`v1/proposals/${id}/items`, { offset, limit })).map((one) => item(one));
+    const page = async (offset, limit) =>
+      (await get(`v1/proposals/${id}/items`, { offset, limit })).map((one) => item(one));
     return h("div", h("h2.caption", "Most typical first"), await paged(h("ul.rows"), page, 200));
   }
 
@@ -107,12 +115,19 @@ export function proposalCard(proposal, desk) {
     group("Typical", typical, 0),
     group("Borderline", borderline, typical.length),
     size > typical.length + borderline.length &&
-      h("div.more", button(`Show all ${count(size)}`, () => load(items, everything), { kind: "quiet" })),
+      h(
+        "div.more",
+        button(`Show all ${count(size)}`, () => load(items, everything), { kind: "quiet" }),
+      ),
   );
   card.element = h(
     "div.stack",
     h("div", h("div.naming", name, h("kbd", { "aria-hidden": "true" }, "E")), outcome),
-    h("ul.chips", { "aria-label": "Keywords" }, keywords.map((word) => h("li", word))),
+    h(
+      "ul.chips",
+      { "aria-label": "Keywords" },
+      keywords.map((word) => h("li", word)),
+    ),
     h(
       "div.row.actions",
       button("Accept", card.accept, { kind: "primary", key: "A" }),

@@ -33,12 +33,18 @@ export async function review(parameters) {
     },
     /** Moves on at once, while the server is still learning. */
     remove(id) {
-      decided.set(id, proposals.find((one) => one.id === id));
+      decided.set(
+        id,
+        proposals.find((one) => one.id === id),
+      );
       show(proposals.filter((one) => one.id !== id));
     },
     /** The server refused the decision. The proposal may be gone, or the server may be. */
     async restore(id) {
-      show([...proposals, decided.get(id)].sort((a, b) => b.size - a.size), id);
+      show(
+        [...proposals, decided.get(id)].sort((a, b) => b.size - a.size),
+        id,
+      );
       await update();
     },
   };
@@ -93,12 +99,15 @@ export async function review(parameters) {
     const pick = list.querySelector(`[data-id="${id}"]`);
     if (pick) pick.ariaCurrent = "true";
     if (id === openId) return;
-    if (detail.contains(document.activeElement)) document.querySelector("main").focus({ preventScroll: true });
+    if (detail.contains(document.activeElement))
+      document.querySelector("main").focus({ preventScroll: true });
     [openId, card] = [id, null];
     if (id === null) return;
     detail.inert = true; // the last proposal's buttons are still on screen
     load(detail, async (isLatest) => {
-      const proposal = await get(`v1/proposals/${id}`).finally(() => (detail.inert = !isLatest() && detail.inert));
+      const proposal = await get(`v1/proposals/${id}`).finally(
+        () => (detail.inert = !isLatest() && detail.inert),
+      );
       if (!isLatest() || id !== openId) return null;
       card = proposalCard(proposal, desk);
       pick?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -108,7 +117,8 @@ export async function review(parameters) {
 
   async function discover() {
     const words = "The pool is grouped afresh, and the new proposals replace the undecided ones.";
-    if (proposals.length && !(await ask({ title: "Discover again?", words, action: "Discover" }))) return;
+    if (proposals.length && !(await ask({ title: "Discover again?", words, action: "Discover" })))
+      return;
     discovering = true;
     draw();
     const found = await enqueue("Discovering…", () => post("v1/discover"));
@@ -149,12 +159,29 @@ export async function review(parameters) {
 
 function nothingToReview(discover) {
   const { unknown, pooled, classes } = model.status;
-  const upload = h(`a.button.${pooled ? "plain" : "primary"}`, { href: "#/files" }, "Upload a file");
+  const upload = h(
+    `a.button.${pooled ? "plain" : "primary"}`,
+    { href: "#/files" },
+    "Upload a file",
+  );
   if (pooled) {
     const words = `The pool holds ${counted(pooled, "item")}, ${count(unknown)} of them unknown. Discover groups them into named proposals.`;
-    return empty("No proposals to review", words, button("Discover", discover, { kind: "primary" }), upload);
+    return empty(
+      "No proposals to review",
+      words,
+      button("Discover", discover, { kind: "primary" }),
+      upload,
+    );
   }
   return classes
-    ? empty("The pool is empty", "Texts gather here as the model answers them, or from a file.", upload)
-    : empty("Start with a file", "Upload labelled texts to learn from, or plain texts to find classes in.", upload);
+    ? empty(
+        "The pool is empty",
+        "Texts gather here as the model answers them, or from a file.",
+        upload,
+      )
+    : empty(
+        "Start with a file",
+        "Upload labelled texts to learn from, or plain texts to find classes in.",
+        upload,
+      );
 }

@@ -3,7 +3,18 @@
 import { post } from "../lib/api.js";
 import { change } from "../lib/changes.js";
 import { chooseClass } from "../lib/choosing.js";
-import { bar, breakable, button, classLink, debounced, empty, h, heading, load, shownItem } from "../lib/dom.js";
+import {
+  bar,
+  breakable,
+  button,
+  classLink,
+  debounced,
+  empty,
+  h,
+  heading,
+  load,
+  shownItem,
+} from "../lib/dom.js";
 import { percent, shorten } from "../lib/format.js";
 import { model } from "../lib/model.js";
 
@@ -13,18 +24,31 @@ export function trial() {
   const result = h("div.stack", { "aria-live": "polite" });
   const box = h(
     "textarea",
-    { rows: 2, dir: "auto", placeholder: "Type or paste a message", "aria-label": "A text to try", oninput: debounced(update, 250) },
+    {
+      rows: 2,
+      dir: "auto",
+      placeholder: "Type or paste a message",
+      "aria-label": "A text to try",
+      oninput: debounced(update, 250),
+    },
     lastText,
   );
 
   function update() {
     const item = (lastText = box.value);
-    load(result, async () => {
-      if (!model.classes.length) {
-        return h("div.card", empty("No classes yet", "Until the model has learned one, every text is unknown."));
-      }
-      return item.trim() !== "" && reasons(item, await post("v1/explain", { item }));
-    }, result.children.length ? null : "Reading…");
+    load(
+      result,
+      async () => {
+        if (!model.classes.length) {
+          return h(
+            "div.card",
+            empty("No classes yet", "Until the model has learned one, every text is unknown."),
+          );
+        }
+        return item.trim() !== "" && reasons(item, await post("v1/explain", { item }));
+      },
+      result.children.length ? null : "Reading…",
+    );
   }
 
   update();
@@ -35,15 +59,24 @@ export function trial() {
 
 function reasons(item, { label, best, confidence, score, threshold, ranking, words, examples }) {
   async function teach() {
-    const choice = await chooseClass("Learn this text as", { likely: best, none: true, fresh: true });
+    const choice = await chooseClass("Learn this text as", {
+      likely: best,
+      none: true,
+      fresh: true,
+    });
     if (choice) change("Learning…", "v1/learn", { items: [item], labels: [choice.label] });
   }
   const strongest = Math.max(...words.map(({ weight }) => Math.abs(weight)), 0.05);
   const word = ({ text, weight }) => [
-    h(weight < 0 ? "mark.against" : "mark", { "--share": Math.abs(weight) / strongest, title: weight.toFixed(2) }, shorten(text, 200)),
+    h(
+      weight < 0 ? "mark.against" : "mark",
+      { "--share": Math.abs(weight) / strongest, title: weight.toFixed(2) },
+      shorten(text, 200),
+    ),
     " ",
   ];
-  const rank = ([name, chance]) => h("li.item.ranked", classLink(name), bar(chance), h("span.figure", percent(chance)));
+  const rank = ([name, chance]) =>
+    h("li.item.ranked", classLink(name), bar(chance), h("span.figure", percent(chance)));
   const similar = (one) =>
     h(
       "li.item",
@@ -51,17 +84,30 @@ function reasons(item, { label, best, confidence, score, threshold, ranking, wor
       h("span.meta", `${percent(one.similarity)} alike`),
     );
   const needed = threshold === null ? "" : `, and ${threshold.toFixed(2)} is needed`;
-  const why = label === null
-    ? ["The nearest class is ", classLink(best), `, but its score is only ${score.toFixed(2)}${needed}.`]
-    : `${percent(confidence)} sure. Its score is ${score.toFixed(2)}${needed}.`;
+  const why =
+    label === null
+      ? [
+          "The nearest class is ",
+          classLink(best),
+          `, but its score is only ${score.toFixed(2)}${needed}.`,
+        ]
+      : `${percent(confidence)} sure. Its score is ${score.toFixed(2)}${needed}.`;
   return h(
     "div.card.detail.stack",
     h(
       "div.heading",
-      h("div", label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", breakable(label)), h("p.soft", why)),
+      h(
+        "div",
+        label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", breakable(label)),
+        h("p.soft", why),
+      ),
       button("Learn this text as…", teach),
     ),
-    h("div", h("h3.caption", "Words that count for ", h("span.as-is", best)), h("p.words", { dir: "auto" }, words.map(word))),
+    h(
+      "div",
+      h("h3.caption", "Words that count for ", h("span.as-is", best)),
+      h("p.words", { dir: "auto" }, words.map(word)),
+    ),
     h("div", h("h3.caption", "Likeliest classes"), h("ul.rows", ranking.map(rank))),
     h("div", h("h3.caption", "Most similar examples"), h("ul.rows", examples.map(similar))),
   );

@@ -13,7 +13,11 @@ const COLUMNS = {
 
 export function uploader(purpose, title, words) {
   const stage = h("div.stack");
-  const input = h("input", { type: "file", "aria-label": `${title}: choose a file`, onchange: take });
+  const input = h("input", {
+    type: "file",
+    "aria-label": `${title}: choose a file`,
+    onchange: take,
+  });
   let file;
   let options;
 
@@ -25,12 +29,20 @@ export function uploader(purpose, title, words) {
   }
 
   function preview() {
-    load(stage, async () => {
-      if (file.size > LARGEST_MIB * 2 ** 20) {
-        return h("p.problem", { role: "alert" }, `${file.name} is over the limit of ${LARGEST_MIB} MiB. Upload it in parts.`);
-      }
-      return show(await upload(`v1/files/preview/${purpose}`, file, options));
-    }, `Reading ${file.name}…`);
+    load(
+      stage,
+      async () => {
+        if (file.size > LARGEST_MIB * 2 ** 20) {
+          return h(
+            "p.problem",
+            { role: "alert" },
+            `${file.name} is over the limit of ${LARGEST_MIB} MiB. Upload it in parts.`,
+          );
+        }
+        return show(await upload(`v1/files/preview/${purpose}`, file, options));
+      },
+      `Reading ${file.name}…`,
+    );
   }
 
   function setting(name, label, control) {
@@ -43,22 +55,47 @@ export function uploader(purpose, title, words) {
   }
 
   function show({ columns, rows, classes, items, labels, notes, problem }) {
-    const choices = (first) => h("select", h("option", { value: "" }, first), columns.map((one) => h("option", { value: one }, one)));
+    const choices = (first) =>
+      h(
+        "select",
+        h("option", { value: "" }, first),
+        columns.map((one) => h("option", { value: one }, one)),
+      );
     const row = (item, at) =>
-      h("li.item", h("span.text", shownItem(item), " ", purpose === "learn" && h("span.tag", labels[at] ?? "none of the classes")));
-    const action = purpose === "learn" ? `Learn ${counted(rows, "row")} in ${counted(classes, "class")}` : `Collect ${counted(rows, "row")}`;
+      h(
+        "li.item",
+        h(
+          "span.text",
+          shownItem(item),
+          " ",
+          purpose === "learn" && h("span.tag", labels[at] ?? "none of the classes"),
+        ),
+      );
+    const action =
+      purpose === "learn"
+        ? `Learn ${counted(rows, "row")} in ${counted(classes, "class")}`
+        : `Collect ${counted(rows, "row")}`;
     return [
       h("h3.name", file.name),
       h(
         "div.row.fields",
-        columns.length > 1 && Object.entries(COLUMNS[purpose]).map(([name, [label, first]]) => setting(name, label, choices(first))),
-        purpose === "learn" && setting("none", "Label for “no class”", h("input", { placeholder: "None" })),
-        /\.(xls.?|ods)$/i.test(file.name) && setting("sheet", "Sheet", h("input", { placeholder: "The first" })),
+        columns.length > 1 &&
+          Object.entries(COLUMNS[purpose]).map(([name, [label, first]]) =>
+            setting(name, label, choices(first)),
+          ),
+        purpose === "learn" &&
+          setting("none", "Label for “no class”", h("input", { placeholder: "None" })),
+        /\.(xls.?|ods)$/i.test(file.name) &&
+          setting("sheet", "Sheet", h("input", { placeholder: "The first" })),
       ),
       problem
         ? h("p.problem", { role: "alert" }, problem)
         : [h("ul.rows", items.map(row)), notes.length > 0 && h("p.soft", notes.join(" "))],
-      h("div.row", !problem && button(action, send, { kind: "primary" }), button("Cancel", () => fill(stage))),
+      h(
+        "div.row",
+        !problem && button(action, send, { kind: "primary" }),
+        button("Cancel", () => fill(stage)),
+      ),
     ];
   }
 
@@ -69,7 +106,11 @@ export function uploader(purpose, title, words) {
       const { change, rows, unknown } = await upload(`v1/files/${purpose}`, sent, settings);
       if (change) return [recorded(change).summary, "#/classes", "See the classes"];
       say(`Collected ${sent.name}.`);
-      return [`Collected ${counted(rows, "row")}; ${count(unknown)} are unknown.`, "#/review", "Go to Review"];
+      return [
+        `Collected ${counted(rows, "row")}; ${count(unknown)} are unknown.`,
+        "#/review",
+        "Go to Review",
+      ];
     });
     stage.inert = false;
     if (!outcome || file !== sent) return;
@@ -79,5 +120,11 @@ export function uploader(purpose, title, words) {
   }
 
   const drop = h("label.drop", input, h("span", h("strong", "Choose a file"), " or drop it here"));
-  return h("section.card.detail.stack", { "aria-label": title }, h("div", h("h2", title), h("p.soft", words)), drop, stage);
+  return h(
+    "section.card.detail.stack",
+    { "aria-label": title },
+    h("div", h("h2", title), h("p.soft", words)),
+    drop,
+    stage,
+  );
 }
