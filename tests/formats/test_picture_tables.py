@@ -1,3 +1,5 @@
+import zipfile
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -53,3 +55,23 @@ def test_parquet_with_an_image_column(tmp_path, cell, name):
     pq.write_table(table, path := tmp_path / "a.parquet")
     examples = read(path)
     assert (examples.items, examples.items[0].name, examples.labels) == ([b"\x89PNG"], name, [3])
+
+
+@pytest.mark.parametrize("top", ["", "pets/"])
+def test_a_zip_is_read_like_a_folder(tmp_path, top):
+    with zipfile.ZipFile(path := tmp_path / "pets.zip", "w") as archive:
+        for name in (f"{top}cat/1.png", f"{top}dog/2.png", "__MACOSX/cat/._1.png", "../3.png"):
+            archive.writestr(name, b"\x89PNG")
+    examples = read(path)
+    assert [item.name for item in examples.items] == [f"{top}cat/1.png", f"{top}dog/2.png"]
+    assert examples.labels == ["cat", "dog"]
+
+
+def test_a_zip_that_is_damaged_or_swells_is_refused(save, tmp_path, monkeypatch):
+    monkeypatch.setattr("newkind.formats.archive.ALWAYS_UNPACKED", 1000)
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("cat/1.png", bytes(100_000))
+    with pytest.raises(InputError, match="would unpack to 100,000 bytes"):
+        read(path)
+    with pytest.raises(InputError, match="cannot be read as ZIP"):
+        read(save("b.zip", path.read_bytes()[:50]))

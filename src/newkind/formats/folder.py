@@ -1,9 +1,9 @@
 """A folder: Rasa NLU files, or one item a file with a subfolder for each class."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TypeVar
 
 from newkind.formats import bots, pictures, yamls
@@ -13,6 +13,7 @@ from newkind.formats.source import Source
 Content = TypeVar("Content")
 
 YAML = {".yml", ".yaml"}
+NO_PICTURES = "of other kinds than pictures"
 SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -25,11 +26,11 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
     strays = [file for file in files if file.suffix.lower() not in pictures.SUFFIXES]
     # A picture may have a caption or an annotation beside it, so half are enough.
     if files and len(strays) <= len(files) / 2 + 1 and len(strays) < len(files):
-        _skip(source, strays, "of other kinds than pictures")
+        skip(source, strays, NO_PICTURES)
         column, files = "image", [f for f in files if f.suffix.lower() in pictures.SUFFIXES]
     if any(file.parent != folder for file in files):
         if source.needs_labels:
-            _skip(source, [f for f in files if f.parent == folder], "in no class's folder")
+            skip(source, [f for f in files if f.parent == folder], "in no class's folder")
             files = [file for file in files if file.parent != folder]
         columns = [column, "label", "file"]
     else:
@@ -57,11 +58,11 @@ def _files(source: Source, folder: Path) -> Iterator[Path]:
         if (real := os.path.realpath(parent)) in seen:
             raise source.error(f"reaches {real} twice. Remove the link {parent}.")
         seen.add(real)
-        folders[:] = sorted(filter(_is_content, folders))
-        yield from (Path(parent, name) for name in sorted(filter(_is_content, files)))
+        folders[:] = sorted(filter(is_content, folders))
+        yield from (Path(parent, name) for name in sorted(filter(is_content, files)))
 
 
-def _is_content(name: str) -> bool:
+def is_content(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in SYSTEM_FILES
 
 
@@ -69,7 +70,7 @@ def _rasa(source: Source, files: list[Path]) -> list[tuple[object, object]]:
     found = {file: _inside(source, file, _nlu) for file in files if file.suffix.lower() in YAML}
     pairs = [pair for pairs in found.values() for pair in pairs]
     if pairs:
-        _skip(source, [file for file in files if not found.get(file)], "with no Rasa examples")
+        skip(source, [file for file in files if not found.get(file)], "with no Rasa examples")
     return pairs
 
 
@@ -98,7 +99,7 @@ def _inside(source: Source, file: Path, use: Callable[[Source], Content]) -> Con
     return content
 
 
-def _skip(source: Source, files: list[Path], reason: str) -> None:
+def skip(source: Source, files: Sequence[PurePath], reason: str) -> None:
     if files:
         names = listed((file.name for file in files), most=5)
         source.notes.append(f"Skipped {counted(len(files), 'file')} {reason}: {names}.")

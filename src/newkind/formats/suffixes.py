@@ -5,7 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from newkind.formats import delimited, excel, folder, jsons, parquet, pictures, plain, yamls
+from newkind.formats import (
+    archive,
+    delimited,
+    excel,
+    folder,
+    jsons,
+    parquet,
+    pictures,
+    plain,
+    yamls,
+)
 from newkind.formats.rows import OpenWriter, Rows
 from newkind.formats.source import Source
 
@@ -24,6 +34,7 @@ FORMATS = {
     ".xls": Format(excel.read),
     ".ods": Format(excel.read),
     ".parquet": Format(parquet.read, parquet.write),
+    ".zip": Format(archive.read),
     ".json": Format(jsons.read),
     ".jsonl": Format(jsons.read, jsons.write_lines),
     ".ndjson": Format(jsons.read, jsons.write_lines),

@@ -8,7 +8,7 @@ import numpy as np
 from newkind.arrays import Floats, Ints, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import Arrays, HeldOut
-from newkind.methods.calibration import LOWEST_THRESHOLD, Calibration, gains
+from newkind.methods.calibration import LOWEST_THRESHOLD, USUAL_SHARPNESS, Calibration, gains
 from newkind.methods.sums.features import LEVELS, features
 from newkind.methods.sums.statistics import Sums
 from newkind.records import from_arrays, to_arrays
@@ -72,4 +72,4 @@ def _calibration(typical: float, classes: int) -> Calibration:
     """`typical` is the mean score that an unseen item gets for its own class."""
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
     share = min(0.75, 0.9 * classes**-0.11)
-    return Calibration(max(share * typical, LOWEST_THRESHOLD), 13 / max(typical, 0.4))
+    return Calibration(max(share * typical, LOWEST_THRESHOLD), USUAL_SHARPNESS)
