@@ -127,4 +127,4 @@ def _texts(X: Any) -> list[str] | None:
         cells = cells[:, 0]
     if cells.ndim != 1 or not any(isinstance(cell, str) for cell in cells):
         return None
-    return [values.tidy(text) for text in values.as_items(cells)]
+    return [values.tidy(text) for text in values.as_texts(cells)]
