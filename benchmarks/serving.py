@@ -55,11 +55,20 @@ def started(*command: object) -> Iterator[tuple[int, psutil.Process]]:
         port = probe.getsockname()[1]
     with subprocess.Popen([*map(str, command), str(port)]) as process:
         try:
-            transport = httpx.HTTPTransport(retries=9)
-            httpx.Client(transport=transport).get(f"http://127.0.0.1:{port}/health")
+            while not _answers(port):
+                if process.poll() is not None:
+                    sys.exit(f"{command[0]} did not start")
+                time.sleep(0.5)
             yield port, psutil.Process(process.pid)
         finally:
             process.terminate()
+
+
+def _answers(port: int) -> bool:
+    try:
+        return httpx.get(f"http://127.0.0.1:{port}/health").is_success
+    except httpx.TransportError:
+        return False
 
 
 def accept_for(seconds: float, port: int) -> int:

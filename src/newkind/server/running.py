@@ -5,9 +5,12 @@ import logging
 import math
 import socket
 import sys
+from importlib import import_module
 
 import uvicorn
 from fastapi import FastAPI
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from newkind.errors import InputError
 from newkind.server.access import MAKE_A_TOKEN, Tokens, is_loopback
@@ -53,6 +56,9 @@ def server(app: FastAPI) -> uvicorn.Server:
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl+C or SIGTERM, after which open requests are answered and the pool is written."""
     sys.setswitchinterval(SECONDS_BETWEEN_THREAD_SWITCHES)
+    # Learning leaves half the cores to predictions. BLAS threads that share a core mostly spin.
+    import_module("scipy.linalg")  # it brings a BLAS of its own, which must be loaded to be limited
+    threadpool_limits(max(cpu_count() // 2, 1), "blas")
     gc.freeze()  # a full collection of the libraries' objects would stall every request
     logging.getLogger("newkind").addFilter(_Sparing())
     server(app).run([listener])

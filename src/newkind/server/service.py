@@ -30,8 +30,9 @@ class Remembered(Generic[Value]):
         self._lock = threading.Lock()
         self._last: tuple[Hashable, Value] | None = None
 
-    def at(self, key: Hashable) -> Value:
+    def at(self, state: Callable[[], Hashable]) -> Value:
         with self._lock:
+            key = state()  # only now, since the model may have changed during the wait
             if self._last is None or self._last[0] != key:
                 self._last = key, self._work()
             return self._last[1]

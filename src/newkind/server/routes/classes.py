@@ -40,7 +40,7 @@ def examples(
 @router.get("/estimate")
 def estimate(service: Served) -> replies.Report:
     """Accuracy and confusions, from answering each example as if it had not been learned."""
-    return service.estimate.at(service.model.revision)
+    return service.estimate.at(lambda: service.model.revision)
 
 
 @router.post("/evaluate")

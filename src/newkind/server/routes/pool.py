@@ -43,5 +43,9 @@ def traffic(service: Served) -> list[replies.Day]:
 def islands(service: Served) -> list[Island]:
     """The classes, the proposals and the latest other unknowns, placed on a plane."""
     model = service.settled(writing=False)
-    found = tuple((one.id, one.name, one.size) for one in model.proposals.summaries(members=0))
-    return service.map.at((model.revision, found, model.pool.count(unknown=True)))
+
+    def state() -> tuple[object, ...]:
+        found = [(one.id, one.name, one.size) for one in model.proposals.summaries(members=0)]
+        return model.revision, model.pool.count(unknown=True), *found
+
+    return service.map.at(state)

@@ -8,6 +8,15 @@ let asking = null;
 
 export const get = async (path, query) => (await send(path, query)).json();
 
+const slowOnes = new Map();
+
+/** One at a time for each path, or slow answers would take all of the browser's few connections. */
+export function getSlow(path) {
+  const next = () => get(path);
+  slowOnes.set(path, slowOnes.get(path)?.then(next, next) ?? next());
+  return slowOnes.get(path);
+}
+
 export async function post(path, body = {}) {
   const headers = { "Content-Type": "application/json" };
   return (await send(path, {}, { method: "POST", headers, body: JSON.stringify(body) })).json();

@@ -1,6 +1,6 @@
 // The classes with their sizes and accuracy, and one of them or the whole model in detail.
 
-import { get } from "../lib/api.js";
+import { getSlow } from "../lib/api.js";
 import { bar, empty, fill, h, heading, link, load, paged } from "../lib/dom.js";
 import { count, counted, matches, percent } from "../lib/format.js";
 import { findClass, model } from "../lib/model.js";
@@ -112,7 +112,7 @@ export function classes(parameters) {
       );
     }
     // It takes seconds on a large model, so everything else shows first. 422: too few examples.
-    const asked = (estimate = get("v1/estimate").catch((error) =>
+    const asked = (estimate = getSlow("v1/estimate").catch((error) =>
       error.status === 422 ? null : Promise.reject(error),
     ));
     asked.then(

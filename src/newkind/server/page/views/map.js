@@ -1,6 +1,6 @@
 // The map of classes and pool, and the share of unknowns over time.
 
-import { get } from "../lib/api.js";
+import { get, getSlow } from "../lib/api.js";
 import { empty, h, heading, load } from "../lib/dom.js";
 import { plane } from "./plane.js";
 import { trend } from "./trend.js";
@@ -13,7 +13,7 @@ export function map() {
     load(
       islands,
       async () => {
-        const found = await get("v1/map");
+        const found = await getSlow("v1/map");
         return found.length
           ? plane(found)
           : empty("Nothing to map yet", "Classes and pooled texts will appear here.");
