@@ -7,7 +7,6 @@ from newkind import methods
 from newkind.errors import InputError
 from newkind.loop.keeping.base import Keeper
 from newkind.loop.keeping.examples import AllExamples, SomeExamples
-from newkind.loop.keeping.sums import OnlySums
 from newkind.store import settings
 from newkind.store.database import Database
 
@@ -67,6 +66,8 @@ class Mode:
 
     def keeper(self) -> Keeper:
         if not self.keep_examples:
+            from newkind.loop.keeping.sums import OnlySums  # most models start without it
+
             return OnlySums()
         method = methods.METHODS[self.method or methods.DEFAULT]
         return AllExamples(method) if self.memory is None else SomeExamples(method, self.memory)

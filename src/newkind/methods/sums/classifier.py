@@ -47,7 +47,9 @@ class SumsClassifier:
         """`classes` gives the order of the columns."""
         from scipy import linalg  # predicting never needs SciPy's solvers
 
-        width, ridge = sums.totals.shape[1], RIDGE * LEVELS**2
+        width = sums.totals.shape[1]
+        # Overfitting peaks at as many examples as features. Well past that, less ridge is better.
+        ridge = RIDGE * LEVELS**2 * float(np.clip(2 * width / sums.count, 0.2, 1))
         rows = np.searchsorted(sums.classes, classes)
         totals = sums.totals[rows].astype(np.float32).T
 
