@@ -1,4 +1,4 @@
-"""Run a protocol and print its table, the mean over seeds, as Markdown."""
+"""Run a protocol and print its table, the mean over seeds with seed 0 in brackets."""
 
 import argparse
 import logging
@@ -57,8 +57,15 @@ def main() -> None:
                     print(
                         _row(["set", "system", *columns]), _row(["---"] * (2 + len(runs))), sep="\n"
                     )
-                means = [f"{fmean(runs[key]):.1f}" if runs[key] else "" for key in columns]
+                means = [_cell(runs[key]) for key in columns]
                 print(_row([name, system, *means]), flush=True)
+
+
+def _cell(values: list[float]) -> str:
+    """The mean and, if there are several seeds, the first one's figure."""
+    if len(values) > 1:
+        return f"{fmean(values):.1f} ({values[0]:.1f})"
+    return f"{values[0]:.1f}" if values else ""
 
 
 def _row(cells: list[str]) -> str:

@@ -16,7 +16,7 @@ MIN_SIZE = 5  # different items
 MOST_POINTS = 20_000  # are partitioned; the rest join the nearest group
 OWNER_SHARE = 0.4  # of a class's examples, in one group, make it that class's group
 LEAST_PART = 0.15  # of a known class's group must be foreign to count as a new class
-LEAST_UNKNOWN_SHARE = 0.25  # of a new class's items were rejected
+LEAST_UNKNOWN_SHARE = 0.15  # of a new class's items were rejected
 STRAY_LIKENESS = 0.4  # of a typical member's likeness to its group
 POOLED, NO_CLASS = -2, -1
 

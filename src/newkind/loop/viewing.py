@@ -18,7 +18,7 @@ from newkind.store import pool
 from newkind.store.columns import Entry, encoded
 from newkind.values import tidy
 
-EXAMPLES_A_CLASS = 16  # more would outweigh a small new class
+EXAMPLES_A_CLASS = (16, 40)  # least and most; many would outweigh a small pool
 MOST_DISMISSED = 4000
 LEAST_NOISE = 0.3  # a group whose mean score for "no class" is higher was dismissed before
 PICTURE_WIDTH = 256
@@ -52,10 +52,11 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         lesson, sizes = core.lesson(db), core.keeper.sizes(db)
         pooled, copies = _distinct(entries)
         noise = core.keeper.noise(db, pooled)
+    share = np.clip(len(pooled) // max(len(lesson.classes), 1), *EXAMPLES_A_CLASS)
     sample = np.concatenate(
         [np.flatnonzero(lesson.columns == NO_CLASS)[:MOST_DISMISSED]]
         + [
-            np.flatnonzero(lesson.columns == column)[:EXAMPLES_A_CLASS]
+            np.flatnonzero(lesson.columns == column)[:share]
             for column in range(len(lesson.classes))
         ]
     )
