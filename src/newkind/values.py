@@ -26,7 +26,7 @@ EMPTY = ""
 Value = TypeVar("Value")
 
 
-def as_items(items: Iterable[Any]) -> list[Any]:
+def as_items(items: Iterable[Any]) -> list[Item]:
     """All texts or all pictures. Among either, a missing value is a blank text."""
     shape: Sequence[int] = getattr(items, "shape", ())
     # A stack of pictures, but not one picture's rows.

@@ -32,7 +32,7 @@ def test_a_flat_folder_and_a_single_picture(save, tmp_path):
 
 def test_paths_are_relative_to_their_table(save, tmp_path):
     table = save("set/index.csv", "file,label\nimg/a.jpg,cat\n,cat\n/b.png,dog\n")
-    assert list(map(str, read(table, paths=True).items)) == [
+    assert list(map(str, read(table).items)) == [
         f"{tmp_path}/set/img/a.jpg",
         "",
         "/b.png",
@@ -44,7 +44,7 @@ def test_paths_are_relative_to_their_table(save, tmp_path):
 def test_file_names_beside_texts_are_attachments_unless_asked_for(save, tmp_path):
     table = save("a.csv", "text,attachment,label\nit broke,a.jpg,fault\n")
     assert read(table).items == ["it broke"]
-    assert read(table, text="attachment", paths=True).items == [tmp_path / "a.jpg"]
+    assert read(table, text="attachment").items == [tmp_path / "a.jpg"]
 
 
 @pytest.mark.parametrize(

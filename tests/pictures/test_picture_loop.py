@@ -141,7 +141,7 @@ def test_a_file_goes_when_its_last_row_does(model, path, drawings):
 @pytest.mark.parametrize("suffix", ["parquet", "csv"])
 def test_an_export_can_be_learned_again(model, drawings, tmp_path, suffix):
     model.export(target := tmp_path / f"examples.{suffix}")
-    again, read = Model(encoder=colours), newkind.read(target, paths=True)
+    again, read = Model(encoder=colours), newkind.read(target)
     again.learn(read.items, read.labels)
     assert again.predict(drawings.test) == model.predict(drawings.test)
 

@@ -17,7 +17,7 @@ FOR_PREDICTING = {"/v1/predict", "/model/parse", "/", "/metrics"}
 def routes(client):
     for path, methods in client.get("/openapi.json").json()["paths"].items():
         for method in methods:
-            yield method, path.format(id=1, purpose="learn")
+            yield method, path.format(id=1, purpose="learn", among="pool", number=1)
 
 
 def bearer(token):

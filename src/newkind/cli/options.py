@@ -65,15 +65,13 @@ def noun(model: "Model") -> str:
     return "image" if model.kind == "picture" else "text"
 
 
-def read_examples(
-    files: "Sequence[str]", **options: str | None
-) -> "tuple[list[Any], list[Label | None]]":
+def read_examples(files: "Sequence[str]", **options: Any) -> "tuple[list[Any], list[Label | None]]":
     from newkind import formats
 
     items: list[Any] = []
     labels: list[Label | None] = []
     for file in files:
-        examples = formats.read(file, paths=True, **options)
+        examples = formats.read(file, **options)
         say_all(examples.notes)
         items += examples.items
         labels += examples.labels

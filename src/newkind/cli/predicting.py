@@ -64,9 +64,7 @@ def predict(
             answers = (model.collect if collect else model.predict)(given)
             batches = [([{o.noun(model): one} for one in given], answers)]
         else:
-            table = stack.enter_context(
-                formats.open_table(source, text=text, sheet=sheet, paths=True)
-            )
+            table = stack.enter_context(formats.open_table(source, text=text, sheet=sheet))
             batches = stream(model, table, collect, id_column, time_column)
 
         if as_json:

@@ -43,12 +43,12 @@ def discover(
         o.open_model(path).close()
     for file in files or []:  # find a mistake in the last file before collecting the first
         if file != "-":
-            with formats.open_table(file, text=text, sheet=sheet, paths=True) as table:
+            with formats.open_table(file, text=text, sheet=sheet) as table:
                 for column in filter(None, (id_column, time_column)):
                     table.column(column)
     with started(path, encoder, memory=memory, keep_examples=keep_examples) as model:
         for file in files or []:
-            with formats.open_table(file, text=text, sheet=sheet, paths=True) as table:
+            with formats.open_table(file, text=text, sheet=sheet) as table:
                 deque(stream(model, table, True, id_column, time_column), maxlen=0)
         _list(model, model.discover(granularity=granularity), as_json)
     if not as_json and len(model.proposals):

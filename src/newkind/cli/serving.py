@@ -41,6 +41,8 @@ def serve(
     """
     import webbrowser
 
+    import numpy as np
+
     from newkind import Model
     from newkind.server import Tokens, create_app, running
 
@@ -48,11 +50,10 @@ def serve(
     if not create and not path.exists():
         raise InputError(f"there is no model at {path}; add --create to start one in the page")
     with running.listen(host, port, tokens) as listener, Model(path, create=create) as model:
-        if model.kind == "picture":
-            raise InputError(f"{path} is a model of pictures, and only texts can be served")
         if collect and not _is_writable(path):
             raise InputError(f"{path} or its folder is read-only; serve it with --no-collect")
-        model.predict(["Loads the encoder, so that the first request need not."])
+        # Loads the encoder, so that the first request need not.
+        model.predict([np.zeros((1, 1), np.uint8) if model.kind == "picture" else "hello"])
         keep = None if keep_days is None else timedelta(days=keep_days)
         app = create_app(model, name=path.name, tokens=tokens, collect=collect, keep=keep)
         address = running.address(listener)

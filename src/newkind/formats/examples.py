@@ -29,7 +29,7 @@ def read(
     label: str | None = None,
     sheet: str | None = None,
     none: str | int | None = None,
-    paths: bool = False,
+    paths: bool = True,
 ) -> Examples:
     """Read a file, a folder or "-" (standard input), with items and labels as they are written.
 

@@ -70,7 +70,7 @@ class Table:
 
 @contextmanager
 def open_table(
-    source: Location, *, text: str | None = None, sheet: str | None = None, paths: bool = False
+    source: Location, *, text: str | None = None, sheet: str | None = None, paths: bool = True
 ) -> Iterator[Table]:
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:

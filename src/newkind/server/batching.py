@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from starlette.exceptions import HTTPException
 
 from newkind import values
+from newkind.errors import InputError
 from newkind.model import Model
 from newkind.results import Prediction
 from newkind.server.collecting import Collector
@@ -17,18 +19,21 @@ from newkind.server.metrics import Metrics
 
 # Work is counted in characters, with a few more for each item.
 WORK_AN_ITEM = 32
+WORK_A_PICTURE = 2_000
 MOST_QUICK_WORK = 4_000
 WORK_A_BATCH = 16_000
-MOST_WAITING_WORK = 128 << 20
+MOST_WAITING_BYTES = 128 << 20
 
 
 @dataclass(slots=True)
 class Job:
-    items: list[str]
+    items: list[values.Item]
     ids: list[values.Id | None]
     times: list[float]
     collect: bool
     work: int
+    size: int
+    """In bytes, roughly."""
     answer: asyncio.Future[list[Prediction]]
 
 
@@ -40,17 +45,19 @@ class Batcher:
 
     async def predict(
         self,
-        items: Sequence[str],
+        items: Sequence[str | bytes],
         ids: Sequence[object] | None = None,
         times: Sequence[object] | None = None,
         *,
         collect: bool = True,
     ) -> list[Prediction]:
         # Checked alone, so that one bad request cannot fail its batch.
-        texts = values.as_items(items)
-        details = values.as_ids(ids, len(texts)), values.as_times(times, len(texts))
-        work = sum(map(len, texts)) + WORK_AN_ITEM * len(texts)
-        job = Job(texts, *details, collect, work, asyncio.get_running_loop().create_future())
+        checked = values.as_items(items)
+        details = values.as_ids(ids, len(items)), values.as_times(times, len(items))
+        size = sum(map(len, items)) + WORK_AN_ITEM * len(items)
+        work = WORK_A_PICTURE * len(items) if values.kind_of(checked) == "picture" else size
+        future = asyncio.get_running_loop().create_future()
+        job = Job(checked, *details, collect, work, size, future)
         (self._quick if work <= MOST_QUICK_WORK else self._bulk).add(job)
         return await job.answer
 
@@ -60,32 +67,39 @@ class _Lane:
         self._model, self._collector, self._metrics = model, collector, metrics
         self._thread = ThreadPoolExecutor(1, "newkind-predict")
         self._waiting: deque[Job] = deque()
-        self._work = 0
+        self._size = 0
         self._task: asyncio.Task[None] | None = None
 
     def add(self, job: Job) -> None:
-        if self._work > MOST_WAITING_WORK:
+        if self._size > MOST_WAITING_BYTES:
             raise HTTPException(429, "too many items are waiting; try again", {"Retry-After": "5"})
         self._waiting.append(job)
-        self._work += job.work
+        self._size += job.size
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._drain())
 
     async def _drain(self) -> None:
         while self._waiting:
-            jobs = self._take()
-            answered = asyncio.wrap_future(self._thread.submit(self._answer, jobs))
-            await asyncio.wait([answered])
-            failure = answered.exception()
-            predictions = iter([] if failure else answered.result())
+            await self._run(self._take())
+
+    async def _run(self, jobs: Sequence[Job]) -> None:
+        answered = asyncio.wrap_future(self._thread.submit(self._answer, jobs))
+        await asyncio.wait([answered])
+        failure = answered.exception()
+        if isinstance(failure, InputError) and len(jobs) > 1:
+            # A damaged picture, or the wrong kind of item, must fail only its own request.
             for job in jobs:
-                own = list(islice(predictions, len(job.items)))
-                if job.answer.cancelled():
-                    continue
-                if failure:
-                    job.answer.set_exception(failure)
-                else:
-                    job.answer.set_result(own)
+                await self._run([job])
+            return
+        predictions = iter([] if failure else answered.result())
+        for job in jobs:
+            own = list(islice(predictions, len(job.items)))
+            if job.answer.cancelled():
+                continue
+            if failure:
+                job.answer.set_exception(failure)
+            else:
+                job.answer.set_result(own)
 
     def _take(self) -> list[Job]:
         jobs: list[Job] = []
@@ -93,11 +107,11 @@ class _Lane:
         while self._waiting and work < WORK_A_BATCH:
             jobs.append(self._waiting.popleft())
             work += jobs[-1].work
-        self._work -= work
+        self._size -= sum(job.size for job in jobs)
         return jobs
 
     def _answer(self, jobs: Sequence[Job]) -> list[Prediction]:
-        items = [item for job in jobs for item in job.items]
+        items: list[Any] = [item for job in jobs for item in job.items]
         if self._collector is None:
             predictions = self._model.predict(items)
         else:
@@ -108,7 +122,7 @@ class _Lane:
             )
             predictions = answers.predictions
             # A blank item has no entry.
-            wanted = [job.collect for job in jobs for item in job.items if values.tidy(item)]
+            wanted = [job.collect for job in jobs for item in job.items if values.tidied(item)]
             kept = [entry for entry, keep in zip(answers.entries, wanted, strict=True) if keep]
             self._collector.add(kept, answers.encoder)
         self._metrics.batch(predictions)

@@ -1,9 +1,10 @@
 """What requests may hold."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Discriminator, Field, Tag
 
+from newkind.pictures import PictureFile
 from newkind.values import LONGEST_LABEL
 
 MOST_ITEMS = 10_000
@@ -23,8 +24,26 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
+class Picture(Body):
+    image: Base64Bytes = Field(strict=False, description="The picture's file, in Base64.")
+    name: str = Field("", max_length=LONGEST_LABEL, description="Such as birds/owl.jpg.")
+
+
+def _as_file(picture: Picture) -> PictureFile:
+    return PictureFile(picture.image, picture.name)
+
+
+if TYPE_CHECKING:
+    Item = str | PictureFile  # what validation gives
+else:
+    Item = Annotated[
+        Annotated[str, Tag("text")] | Annotated[Picture, AfterValidator(_as_file), Tag("picture")],
+        Discriminator(lambda item: "picture" if isinstance(item, dict) else "text"),
+    ]
+
+
 class Items(Body):
-    items: Texts = Field(examples=[["my parcel never came"]])
+    items: Annotated[list[Item], _FEW] = Field(examples=[["my parcel never came"]])
     ids: NamesOrNone | None = Field(None, description="Your own id for each item.")
     times: Annotated[list[str | float | None], _FEW] | None = Field(
         None, description="For each item, ISO 8601 or seconds since 1970. Default: now."
@@ -40,12 +59,12 @@ class Learn(Items):
 
 
 class Evaluate(Body):
-    items: Texts
+    items: Annotated[list[Item], _FEW]
     labels: NamesOrNone = Field(description="Labels that the model lacks count as unknown.")
 
 
 class Explain(Body):
-    item: str
+    item: Item
 
 
 class Discover(Body):

@@ -10,6 +10,7 @@ from newkind.errors import EncoderError
 from newkind.loop.answering import Answers
 from newkind.loop.core import log
 from newkind.model import Model
+from newkind.pictures import PictureFile
 from newkind.server.metrics import Metrics
 from newkind.store.columns import Entry
 
@@ -83,7 +84,7 @@ class Collector:
         except EncoderError:  # the model was rebuilt after these were answered
             entries = [entry for answers in batch for entry, _ in answers.entries]
             self._model.collect(
-                [entry.item for entry in entries],
+                [PictureFile(one.file, one.item) if one.file else one.item for one in entries],
                 ids=[entry.id for entry in entries],
                 times=[entry.time for entry in entries],
             )
@@ -99,4 +100,4 @@ class Collector:
 
 
 def _size(answers: Answers) -> int:
-    return sum(len(entry.item) + len(entry.vector) for entry, _ in answers.entries)
+    return sum(len(one.item) + len(one.vector) + len(one.file or b"") for one, _ in answers.entries)

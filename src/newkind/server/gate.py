@@ -28,8 +28,8 @@ _NEEDS: dict[tuple[str, str], access.Need] = {
 _HEADERS = [
     (
         b"content-security-policy",
-        b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-        b"require-trusted-types-for 'script'",
+        b"default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; "
+        b"frame-ancestors 'none'; require-trusted-types-for 'script'",
     ),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),

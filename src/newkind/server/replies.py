@@ -1,19 +1,28 @@
 """What replies hold, where the library's own results do not serve as they are."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self
+from typing import Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from newkind import results
 from newkind.evaluation.metrics import ClassFigures, Confusion, Evaluation
+from newkind.pictures import caption
 from newkind.server.bodies import Propose
-from newkind.values import Label
+from newkind.values import Kind, Label
 
 TYPICAL = 6
 BORDERLINE = 4
 MOST_MISTAKES = 1000
+
+Record = TypeVar("Record", results.Example, results.PooledItem)
+
+
+def captioned(records: Iterable[Record]) -> list[Record]:
+    """With each picture's name in its place. Its thumbnail has a route of its own."""
+    return [replace(record, item=caption(record.item)) for record in records]
 
 
 class Refusal(BaseModel):
@@ -68,8 +77,8 @@ class Proposal(Summary):
         members = proposal.members
         return cls(
             **dict(Summary.model_validate(proposal)),
-            typical=members[:TYPICAL],
-            borderline=members[TYPICAL:][-BORDERLINE:],
+            typical=captioned(members[:TYPICAL]),
+            borderline=captioned(members[TYPICAL:][-BORDERLINE:]),
         )
 
 
@@ -133,6 +142,9 @@ class Status:
     name: str
     revision: str | None
     encoder: str | None
+    kind: Kind | None
+    memory: int | None
+    keep_examples: bool
     threshold: float | None
     reject_share: float | None
     classes: int

@@ -4,14 +4,16 @@ import re
 import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from newkind import formats, values
 from newkind.errors import InputError
+from newkind.pictures import Picture, PictureFile
 
 ROWS_A_BATCH = 8192
 
@@ -20,7 +22,7 @@ _Word = Annotated[str, Field(max_length=values.LONGEST_LABEL)]
 
 class Options(BaseModel, extra="forbid"):
     name: _Word = Field(description="The file's name. Only its suffix is used, for the format.")
-    text: _Word | None = Field(None, description="The texts' column.")
+    text: _Word | None = Field(None, description="The texts' or pictures' column.")
     label: _Word | None = Field(None, description="The labels' column, when learning.")
     none: _Word | None = Field(None, description='The label that means "no class".')
     id: _Word | None = Field(None, description="A column of your own ids, when collecting.")
@@ -30,7 +32,7 @@ class Options(BaseModel, extra="forbid"):
 
 @dataclass
 class Traffic:
-    items: list[str]
+    items: list[Any]
     ids: list[values.Id | None]
     times: list[float]
     notes: list[str]
@@ -43,37 +45,50 @@ class Upload:
 
     def examples(self) -> formats.Examples:
         o = self.options
-        read = formats.read(self.path, text=o.text, label=o.label, sheet=o.sheet, none=o.none)
+        read = formats.read(
+            self.path, text=o.text, label=o.label, sheet=o.sheet, none=o.none, paths=False
+        )
         return replace(
-            read, items=values.as_texts(read.items), notes=list(map(self.reworded, read.notes))
+            read,
+            items=list(map(self._lasting, read.items)),
+            notes=list(map(self.reworded, read.notes)),
         )
 
     def traffic(self) -> Traffic:
         """Checked to the last row, so that a bad file is not collected in part."""
         o = self.options
-        with formats.open_table(self.path, text=o.text, sheet=o.sheet) as table:
-            if table.holds_pictures:
-                raise InputError(f"{o.name} holds pictures, and only texts can be uploaded")
-            names = [table.text, *(table.column(one) if one else None for one in (o.id, o.time))]
+        with formats.open_table(self.path, text=o.text, sheet=o.sheet, paths=False) as table:
+            names = [table.column(one) if one else None for one in (o.id, o.time)]
             rows = [
-                [None if name is None else row.get(name) for name in names]
-                for batch in table.batches(ROWS_A_BATCH)
-                for row in batch
+                [table.item(row, number), *(name and row.get(name) for name in names)]
+                for number, row in enumerate(chain.from_iterable(table.batches(ROWS_A_BATCH)), 1)
             ]
         if not rows:
             raise InputError(f"{o.name} has no rows")
         items, ids, times = zip(*rows, strict=True)
         details = values.as_ids(ids, len(rows)), values.as_times(times, len(rows))
-        return Traffic(values.as_texts(items), *details, list(map(self.reworded, table.notes)))
+        lasting = list(map(self._lasting, items))
+        for item in values.as_items(lasting):
+            if isinstance(item, Picture):
+                item.image(1)  # only decoding shows that a file is damaged
+        return Traffic(lasting, *details, list(map(self.reworded, table.notes)))
 
     def columns(self) -> list[str]:
-        with formats.open_table(self.path, text="1", sheet=self.options.sheet) as table:
+        with formats.open_table(
+            self.path, text="1", sheet=self.options.sheet, paths=False
+        ) as table:
             return list(table.columns) if table.rows.named else []
 
     def reworded(self, message: object) -> str:
         """The readers speak of the temporary file, and of the command line's options."""
         text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet)\b", _option, str(message))
         return text.replace(str(self.path), self.options.name)
+
+    def _lasting(self, item: object) -> Any:
+        """An upload that is itself a picture is gone from its path when the request ends."""
+        if not isinstance(item, Path):
+            return item
+        return PictureFile(self.path.read_bytes(), self.options.name)
 
 
 def _option(match: re.Match[str]) -> str:

@@ -34,7 +34,9 @@ def examples(
     offset: Offset = 0,
 ) -> list[Example]:
     """The examples of one class, or of all, that contain `search`. Oldest first."""
-    return service.model.examples(label, search=search, limit=limit, offset=offset)
+    return replies.captioned(
+        service.model.examples(label, search=search, limit=limit, offset=offset)
+    )
 
 
 @router.get("/estimate")

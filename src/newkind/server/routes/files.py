@@ -12,6 +12,7 @@ from fastapi.responses import FileResponse
 from newkind.arrays import blocks
 from newkind.cli.options import typed
 from newkind.errors import InputError
+from newkind.pictures import caption
 from newkind.results import Change
 from newkind.server.service import Served
 from newkind.server.uploads import ROWS_A_BATCH, Uploaded
@@ -56,14 +57,14 @@ class Preview:
 
 @router.post("/files/learn", **_UPLOAD)
 def learn_file(upload: Uploaded, service: Served) -> Learned:
-    """Learn from a file of texts and labels."""
+    """Learn from a file of texts or pictures, and their labels."""
     examples, model = upload.examples(), service.settled(writing=True)
     return Learned(model.learn(examples.items, typed(examples.labels, model)), examples.notes)
 
 
 @router.post("/files/collect", **_UPLOAD)
 def collect_file(upload: Uploaded, service: Served) -> Collected:
-    """Predict a file's texts and add them to the pool."""
+    """Predict a file's items and add them to the pool."""
     traffic, unknown = upload.traffic(), 0
     for rows in blocks(len(traffic.items), ROWS_A_BATCH):
         predictions = service.model.collect(
@@ -85,7 +86,10 @@ def preview_file(purpose: Literal["learn", "collect"], upload: Uploaded) -> Prev
         return preview
     labels = getattr(read, "labels", [])
     preview.rows, preview.classes = len(read.items), len(set(labels) - {None, EMPTY})
-    preview.items, preview.labels = read.items[:ROWS_PREVIEWED], labels[:ROWS_PREVIEWED]
+    preview.items, preview.labels = (
+        list(map(caption, read.items[:ROWS_PREVIEWED])),
+        labels[:ROWS_PREVIEWED],
+    )
     preview.notes = read.notes
     return preview
 

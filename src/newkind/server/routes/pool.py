@@ -18,7 +18,8 @@ def pool(
     service: Served, unknown: bool | None = None, limit: Limit = 100, offset: Offset = 0
 ) -> list[PooledItem]:
     """The pooled items, oldest first."""
-    return service.settled(writing=False).pool.select(unknown=unknown, limit=limit, offset=offset)
+    pooled = service.settled(writing=False).pool.select(unknown=unknown, limit=limit, offset=offset)
+    return replies.captioned(pooled)
 
 
 @router.delete("/pool")

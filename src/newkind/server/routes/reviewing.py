@@ -58,7 +58,7 @@ def proposal(id: Id, service: Served) -> replies.Proposal:
 @router.get("/proposals/{id}/items")
 def members(id: Id, service: Served, limit: Limit = 100, offset: Offset = 0) -> list[PooledItem]:
     """A proposal's items, most typical first."""
-    return service.model.proposals.get(id).members[offset : offset + limit]
+    return replies.captioned(service.model.proposals.get(id).members[offset : offset + limit])
 
 
 @router.post("/proposals/{id}/rename")

@@ -1,6 +1,9 @@
-"""Answer in the place of Rasa's NLU server and of Hugging Face's text classification."""
+"""Answer in the place of Rasa's NLU server and of Hugging Face's classification."""
 
-from typing import Any
+import asyncio
+import base64
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request
 from fastapi.exceptions import RequestValidationError
@@ -8,13 +11,16 @@ from pydantic import BaseModel, Field, ValidationError
 
 from newkind.cli.output import UNKNOWN
 from newkind.errors import InputError
+from newkind.pictures import PictureFile
 from newkind.results import RANKED_IN_JSON, Prediction
 from newkind.server.access import bearer
 from newkind.server.bodies import Texts
-from newkind.server.service import Served
+from newkind.server.service import Served, Service
 
 RASA_RANKED = 10
 MOST_SCORES = 100_000
+
+Shape = TypeVar("Shape", bound=BaseModel)
 
 router = APIRouter(tags=["Standing in"])
 
@@ -52,16 +58,24 @@ class Scored(BaseModel):
 
 
 _MESSAGE = {"content": {"application/json": {"schema": Message.model_json_schema()}}}
+_FIELDS = {
+    "inputs": Inputs.model_json_schema()["properties"]["inputs"],
+    "parameters": Parameters.model_json_schema(),
+}
+_INPUTS = {
+    "content": {
+        "application/json": {
+            "schema": {"type": "object", "properties": _FIELDS, "required": ["inputs"]}
+        },
+        "image/*": {"schema": {"type": "string", "format": "binary"}},
+    }
+}
 
 
 @router.post("/model/parse", openapi_extra={"requestBody": _MESSAGE | {"required": True}})
 async def rasa(request: Request, service: Served, token: str | None = None) -> Parsed:
     """Rasa's NLU server. Unknown is the intent `nlu_fallback`."""
-    try:  # Rasa takes JSON under any content type
-        message = Message.model_validate_json(await request.body())
-    except ValidationError as error:
-        faults = [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
-        raise RequestValidationError(faults) from error
+    message = _parsed(Message, await request.body())  # Rasa takes JSON under any content type
     service.tokens.check(bearer(request.headers) or message.token or token, "predict")
     [prediction] = await service.batcher.predict([message.text], [message.message_id])
     ranking = [
@@ -71,13 +85,44 @@ async def rasa(request: Request, service: Served, token: str | None = None) -> P
     return Parsed(text=message.text, intent=ranking[0], entities=[], intent_ranking=ranking)
 
 
-@router.post("/")
-async def hugging_face(body: Inputs, service: Served) -> list[list[Scored]]:
-    """Hugging Face's text classification. Unknown is the label `(unknown)`."""
+@router.post("/", openapi_extra={"requestBody": _INPUTS | {"required": True}})
+async def hugging_face(request: Request, service: Served) -> list[list[Scored]] | list[Scored]:
+    """Hugging Face's text or image classification. Unknown is the label `(unknown)`."""
+    content = await request.body()
+    holds_pictures = await asyncio.to_thread(lambda: service.model.kind == "picture")
+    declared = request.headers.get("content-type", "").lower()
+    if "json" not in declared:
+        if not holds_pictures and not declared.startswith("image/"):
+            raise RequestValidationError([], body=content)
+        return (await _scored(service, [PictureFile(content)], RANKED_IN_JSON))[0]
+
+    body = _parsed(Inputs, content)
     count = (body.parameters.top_k if body.parameters else None) or RANKED_IN_JSON
     items = [body.inputs] if isinstance(body.inputs, str) else body.inputs
     if count * len(items) > MOST_SCORES and len(items) > 1:
         raise InputError(f"inputs times top_k is over the limit of {MOST_SCORES:,}")
+    if not holds_pictures:
+        return await _scored(service, items, count)
+    scored = await _scored(service, list(map(_picture, items)), count)
+    return scored[0] if isinstance(body.inputs, str) else scored
+
+
+def _parsed(shape: type[Shape], content: bytes) -> Shape:
+    try:
+        return shape.model_validate_json(content)
+    except ValidationError as error:
+        faults = [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from error
+
+
+def _picture(text: str) -> PictureFile:
+    try:
+        return PictureFile(base64.b64decode("".join(text.split()), validate=True))
+    except ValueError:
+        raise InputError("this model is for pictures: send a file, in Base64 or raw") from None
+
+
+async def _scored(service: Service, items: Sequence[str | bytes], count: int) -> list[list[Scored]]:
     return [
         [Scored(label=label, score=score) for label, score in _ranked(one, count, UNKNOWN)]
         for one in await service.batcher.predict(items)

@@ -26,9 +26,11 @@ export async function upload(path, file, query) {
   return (await send(path, { ...query, name: file.name }, { method: "POST", body: file })).json();
 }
 
-/** A plain link could not carry the token. */
+/** A plain link or image could not carry the token. */
+export const blob = async (path, query) => (await send(path, query)).blob();
+
 export async function download(path, query, name) {
-  const href = URL.createObjectURL(await (await send(path, query)).blob());
+  const href = URL.createObjectURL(await blob(path, query));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,7 +1,5 @@
 // Builds elements. Strings only ever become text nodes, so no stored text is read as HTML.
 
-import { shorten } from "./format.js";
-
 const SVG = new Set(["svg", "path", "line", "circle", "text", "title"]);
 
 /** h("p.note", {title: "…", onclick}, "text", child). The attributes may be left out. */
@@ -44,8 +42,6 @@ export const breakable = (name) =>
   String(name)
     .split(/(?<=_)/)
     .map((part) => [part, h("wbr")]);
-/** How an item looks, wherever it is listed. */
-export const shownItem = (item) => h("bdi", shorten(item));
 export const bar = (share) => h("span.bar", { "--share": Math.max(0, Math.min(share, 1)) });
 export const spinner = (words) => h("p.loading", { role: "status" }, words);
 

@@ -10,7 +10,8 @@ export async function reference() {
 
   function type(schema) {
     if (schema.$ref) return `{${Object.keys(resolve(schema).properties ?? {}).join(", ")}}`;
-    if (schema.anyOf) return schema.anyOf.map(type).join(" | ");
+    const choices = schema.anyOf ?? schema.oneOf;
+    if (choices) return choices.map(type).join(" | ");
     if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
     if (schema.type === "array")
       return `[${(schema.prefixItems ?? [schema.items]).map(type).join(", ")}]`;

@@ -5,6 +5,7 @@ import { chooseClass } from "../lib/choosing.js";
 import { ask } from "../lib/dialogs.js";
 import { breakable, button, classLink, h, load } from "../lib/dom.js";
 import { count, counted, percent } from "../lib/format.js";
+import { model } from "../lib/model.js";
 import { doubted, searchable } from "./examples.js";
 import { figures } from "./overview.js";
 
@@ -26,7 +27,9 @@ export function classCard({ name, examples }, estimate, follow) {
   }
 
   async function forget() {
-    const words = `Its ${counted(examples, "example")} go too, and the model answers as if it had never learned them. You can undo this.`;
+    const words = !model.status.keep_examples
+      ? "The model stops answering with it. This cannot be undone."
+      : `Its ${counted(examples, "example")} go too, and the model answers as if it had never learned them. You can undo this.`;
     if (await ask({ title: `Forget ${name}?`, words, action: "Forget", kind: "danger" })) {
       change("Forgetting…", "v1/forget", { name });
     }
@@ -62,7 +65,7 @@ export function classCard({ name, examples }, estimate, follow) {
     ];
   }
 
-  load(measured, measure, "Estimating accuracy…");
+  if (model.status.keep_examples) load(measured, measure, "Estimating accuracy…");
   return h(
     "div.stack",
     h(

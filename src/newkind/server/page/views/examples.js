@@ -3,8 +3,10 @@
 import { get } from "../lib/api.js";
 import { change } from "../lib/changes.js";
 import { chooseClass } from "../lib/choosing.js";
-import { button, debounced, h, load, paged, shownItem } from "../lib/dom.js";
+import { button, debounced, h, load, paged } from "../lib/dom.js";
 import { count, shorten } from "../lib/format.js";
+import { shownItem } from "../lib/items.js";
+import { model } from "../lib/model.js";
 
 const DOUBTS_AT_FIRST = 4;
 
@@ -12,6 +14,8 @@ const DOUBTS_AT_FIRST = 4;
 let last = { label: null, search: "" };
 
 export function searchable(label) {
+  if (!model.status.keep_examples)
+    return h("p.soft", "This model keeps no examples, only their sums.");
   const results = h("div");
   const search = h("input", {
     type: "search",
@@ -68,7 +72,7 @@ function example({ number, item, label }, note, likely) {
   const about = (verb) => ({ kind: "quiet", "aria-label": `${verb} “${shorten(item, 60)}”` });
   return h(
     "li.item",
-    h("span.text", shownItem(item), " ", note),
+    h("span.text", shownItem(item, "examples", number), " ", note),
     h(
       "span.row.tight",
       button("Move", move, about("Move")),

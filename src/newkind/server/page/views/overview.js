@@ -2,11 +2,13 @@
 
 import { classLink, h, load } from "../lib/dom.js";
 import { count, percent } from "../lib/format.js";
+import { model } from "../lib/model.js";
 import { doubted, searchable } from "./examples.js";
 
 export function overview(estimate) {
   const measured = h("div.stack");
-  load(measured, async () => measure(await estimate), "Estimating accuracy…");
+  if (model.status.keep_examples)
+    load(measured, async () => measure(await estimate), "Estimating accuracy…");
   return h("div.stack", h("h2.large", "All classes"), measured, searchable(null));
 }
 

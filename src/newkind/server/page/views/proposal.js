@@ -3,8 +3,9 @@
 import { get } from "../lib/api.js";
 import { chooseClass } from "../lib/choosing.js";
 import { choose } from "../lib/dialogs.js";
-import { button, classLink, fill, h, load, paged, shownItem } from "../lib/dom.js";
+import { button, classLink, fill, h, load, paged } from "../lib/dom.js";
 import { count, counted, day, shorten } from "../lib/format.js";
+import { holdsPictures, shownItem } from "../lib/items.js";
 import { findClass } from "../lib/model.js";
 import * as deciding from "./deciding.js";
 
@@ -27,6 +28,7 @@ export function proposalCard(proposal, desk) {
       if (event.key === "Escape") name.blur();
     },
   });
+  const list = holdsPictures() ? "ul.gallery" : "ul.rows";
   let kept = name.value;
 
   function update() {
@@ -81,7 +83,7 @@ export function proposalCard(proposal, desk) {
       h(
         "label.item",
         h("input", { type: "checkbox", checked: !strays.has(number), "data-key": key, onchange }),
-        h("span.text", shownItem(text)),
+        h("span.text", shownItem(text, "pool", number)),
         h("span.meta", own !== null && `#${shorten(String(own), 14)} · `, day(time)),
         key !== undefined && h("kbd", { "aria-hidden": "true" }, key),
       ),
@@ -90,13 +92,13 @@ export function proposalCard(proposal, desk) {
 
   function group(title, members, first) {
     const rows = members.map((member, row) => item(member, (first + row + 1) % 10));
-    return members.length > 0 && h("div", h("h2.caption", title), h("ul.rows", rows));
+    return members.length > 0 && h("div", h("h2.caption", title), h(list, rows));
   }
 
   async function everything() {
     const page = async (offset, limit) =>
       (await get(`v1/proposals/${id}/items`, { offset, limit })).map((one) => item(one));
-    return h("div", h("h2.caption", "Most typical first"), await paged(h("ul.rows"), page, 200));
+    return h("div", h("h2.caption", "Most typical first"), await paged(h(list), page, 200));
   }
 
   const card = {

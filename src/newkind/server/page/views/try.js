@@ -1,4 +1,4 @@
-// A box to try a text in, and the reasons for its answer.
+// A box to try a text or a picture in, and the reasons for its answer.
 
 import { post } from "../lib/api.js";
 import { change } from "../lib/changes.js";
@@ -13,9 +13,9 @@ import {
   h,
   heading,
   load,
-  shownItem,
 } from "../lib/dom.js";
 import { percent, shorten } from "../lib/format.js";
+import { asItem, holdsPictures, showIn, shownItem } from "../lib/items.js";
 import { model } from "../lib/model.js";
 
 let lastText = "";
@@ -34,18 +34,37 @@ export function trial() {
     lastText,
   );
 
+  const chooser = h("input", {
+    type: "file",
+    accept: "image/*",
+    "aria-label": "A picture to try",
+    onchange: update,
+  });
+  const drop = h(
+    "label.drop",
+    chooser,
+    h("span", h("strong", "Choose a picture"), " or drop it here"),
+  );
+
   function update() {
-    const item = (lastText = box.value);
+    const [file] = chooser.files;
+    const text = (lastText = box.value);
     load(
       result,
       async () => {
         if (!model.classes.length) {
           return h(
             "div.card",
-            empty("No classes yet", "Until the model has learned one, every text is unknown."),
+            empty("No classes yet", "Until the model has learned one, every item is unknown."),
           );
         }
-        return item.trim() !== "" && reasons(item, await post("v1/explain", { item }));
+        const item = holdsPictures() ? file && (await asItem(file)) : text.trim() !== "" && text;
+        return (
+          item && [
+            file && showIn(h("img.tried", { alt: file.name }), file),
+            reasons(item, await post("v1/explain", { item })),
+          ]
+        );
       },
       result.children.length ? null : "Reading…",
     );
@@ -53,13 +72,21 @@ export function trial() {
 
   update();
   setTimeout(() => box.focus());
-  const words = "See what the model answers, and why. Nothing that you type here is pooled.";
-  return { element: h("div.narrow", heading("Try", words), h("div.stack", box, result)), update };
+  const words = `See what the model answers, and why. Nothing that you ${holdsPictures() ? "try" : "type"} here is pooled.`;
+  return {
+    element: h(
+      "div.narrow",
+      heading("Try", words),
+      h("div.stack", holdsPictures() ? drop : box, result),
+    ),
+    update,
+  };
 }
 
 function reasons(item, { label, best, confidence, score, threshold, ranking, words, examples }) {
+  const noun = holdsPictures() ? "picture" : "text";
   async function teach() {
-    const choice = await chooseClass("Learn this text as", {
+    const choice = await chooseClass(`Learn this ${noun} as`, {
       likely: best,
       none: true,
       fresh: true,
@@ -80,7 +107,12 @@ function reasons(item, { label, best, confidence, score, threshold, ranking, wor
   const similar = (one) =>
     h(
       "li.item",
-      h("span.text", shownItem(one.item), " ", h("span.tag", one.label ?? "none of the classes")),
+      h(
+        "span.text",
+        shownItem(one.item, "examples", one.number),
+        " ",
+        h("span.tag", one.label ?? "none of the classes"),
+      ),
       h("span.meta", `${percent(one.similarity)} alike`),
     );
   const needed = threshold === null ? "" : `, and ${threshold.toFixed(2)} is needed`;
@@ -101,14 +133,16 @@ function reasons(item, { label, best, confidence, score, threshold, ranking, wor
         label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", breakable(label)),
         h("p.soft", why),
       ),
-      button("Learn this text as…", teach),
+      button(`Learn this ${noun} as…`, teach),
     ),
-    h(
-      "div",
-      h("h3.caption", "Words that count for ", h("span.as-is", best)),
-      h("p.words", { dir: "auto" }, words.map(word)),
-    ),
+    words.length > 0 &&
+      h(
+        "div",
+        h("h3.caption", "Words that count for ", h("span.as-is", best)),
+        h("p.words", { dir: "auto" }, words.map(word)),
+      ),
     h("div", h("h3.caption", "Likeliest classes"), h("ul.rows", ranking.map(rank))),
-    h("div", h("h3.caption", "Most similar examples"), h("ul.rows", examples.map(similar))),
+    examples.length > 0 &&
+      h("div", h("h3.caption", "Most similar examples"), h("ul.rows", examples.map(similar))),
   );
 }

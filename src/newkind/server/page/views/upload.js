@@ -2,8 +2,9 @@
 
 import { upload } from "../lib/api.js";
 import { enqueue, recorded, say } from "../lib/changes.js";
-import { button, fill, h, load, shownItem } from "../lib/dom.js";
+import { button, fill, h, load } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
+import { shownItem } from "../lib/items.js";
 
 const LARGEST_MIB = 128;
 const COLUMNS = {

@@ -1,0 +1,35 @@
+import pytest
+from playwright.sync_api import expect
+
+from newkind import Model
+
+
+@pytest.mark.parametrize("mode", [{"memory": 30}, {"keep_examples": False}], ids=str)
+def test_the_loop_and_every_view(path, serve, visit, sample, mode):
+    client, keeps = serve(Model(path, **mode)), "memory" in mode
+    client.post("/v1/learn", json={"items": sample.items, "labels": sample.labels})
+    answers = client.post("/v1/predict", json={"items": sample.traffic}).json()["predictions"]
+    first, *_ = client.post("/v1/discover").json()
+    status = client.get("/v1/status").json()
+    assert status | mode == status
+    assert status["pooled"] == sum(keeps or answer["label"] is None for answer in answers)
+
+    change = client.post("/v1/accept", json={"proposals": [first["id"]], "name": "new"}).json()
+    assert change["state"] == ("undoable" if keeps else "final")
+    assert len(client.get("/v1/examples").json()) == (30 if keeps else 0)
+    page = visit(client)
+    for view, words in {
+        "classes": "Estimated by" if keeps else "keeps no examples",
+        "classes?name=new": "of its answers are right" if keeps else "keeps no examples",
+        "map": "Other unknowns",
+        "history": "Accepted",
+    }.items():
+        page.goto(f"/#/{view}")
+        expect(page.get_by_text(words).first).to_be_visible()
+    page.goto("/#/try")
+    page.get_by_label("A text to try").fill(sample.items[0])
+    expect(page.get_by_text("Likeliest classes")).to_be_visible()
+
+    for reply in (client.get("/v1/export/examples"), client.post("/v1/undo")):
+        assert reply.status_code == (200 if keeps else 422)
+        assert keeps or "only sums" in reply.json()["error"]
