@@ -3,7 +3,7 @@
 import argparse
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import fmean
 
@@ -89,12 +89,11 @@ def loop(folder: Path, sets: list[str]) -> Iterator[str]:
 
 
 def speed(folder: Path, sets: list[str]) -> Iterator[str]:
-    """From JPEG files to vectors, against the same weights in PyTorch. Needs the torch extra."""
+    """From JPEG files to vectors, by CPU time, against PyTorch. Run it on one core, with torch."""
     import torch
     from sklearn.datasets import load_sample_image
     from transformers import AutoModel
 
-    from benchmarks.speed import seconds
     from newkind.encoders.vit import DEVIATION, MEAN
 
     encoder, peer = encoders.load(encoders.PICTURES), AutoModel.from_pretrained(encoders.PICTURES)
@@ -111,13 +110,19 @@ def speed(folder: Path, sets: list[str]) -> Iterator[str]:
 
     for size in ((640, 427), (4000, 3000)):
         with tempfile.TemporaryDirectory() as photos:
-            paths = [Path(photos, f"{number}.jpg") for number in range(32)]
+            paths = [Path(photos, f"{number}.jpg") for number in range(16)]
             for number, path in enumerate(paths):
                 photo = load_sample_image(("china.jpg", "flower.jpg")[number % 2])
                 Image.fromarray(photo[:, 6 * number :]).resize(size).save(path, quality=90)
-            cosine = (ours() * theirs()).sum(axis=1).mean()
-            fast, slow = (len(paths) / taken for taken in seconds(ours, theirs, rounds=2))
+            cosine = (ours() * theirs()).sum(axis=1).mean()  # also warms both up
+            fast, slow = (len(paths) / _cpu_seconds(job) for job in (ours, theirs))
         yield f"| {size} | {fast:.1f}/s | {slow:.1f}/s | {fast / slow:.1f}x | cosine {cosine:.3f} |"
+
+
+def _cpu_seconds(job: Callable[[], object]) -> float:
+    start = time.process_time()
+    job()
+    return time.process_time() - start
 
 
 if __name__ == "__main__":

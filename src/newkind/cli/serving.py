@@ -14,6 +14,7 @@ from newkind.cli.output import say
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
+    from newkind import Model
     from newkind.server import Tokens
 
 PORT = 8000
@@ -27,10 +28,10 @@ def serve(
     host: Annotated[
         str, Option(help="Any but a loopback address needs NEWKIND_TOKEN in the environment.")
     ] = "127.0.0.1",
-    collect: Annotated[bool, Option(help="Add the texts that it predicts to the pool.")] = True,
+    collect: Annotated[bool, Option(help="Add the items that it predicts to the pool.")] = True,
     keep_days: Annotated[
         float | None,
-        Option(min=0, max=100_000, help="Delete for good the pooled texts older than this."),
+        Option(min=0, max=100_000, help="Delete for good the pooled items older than this."),
     ] = None,
     create: Annotated[bool, Option("--create", help="Start a model if there is none.")] = False,
     browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
@@ -59,7 +60,7 @@ def serve(
         address = running.address(listener)
         say(f"Serving {path} at {address} (Ctrl+C stops it)")
         say(_who(tokens))
-        say(_what_is_kept(collect, keep_days))
+        say(_what_is_kept(model, collect, keep_days))
         if browse:  # a console browser would block
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
@@ -76,15 +77,17 @@ def _who(tokens: "Tokens") -> str:
     return "Requests need a token." if tokens.full else "It only predicts: NEWKIND_TOKEN is unset."
 
 
-def _what_is_kept(collect: bool, days: float | None) -> str:
+def _what_is_kept(model: "Model", collect: bool, days: float | None) -> str:
     from newkind.loop.pool import MOST_KNOWN, MOST_UNKNOWN
 
-    expiry = "" if days is None else f" Pooled texts are deleted after {days:g} days."
+    items = f"{model.kind or 'item'}s"
+    others = f" and {MOST_KNOWN:,} others" if model.keep_examples else ""
+    expiry = "" if days is None else f" Pooled {items} are deleted after {days:g} days."
     if not collect:
-        return f"It keeps none of the texts that it predicts.{expiry}"
+        return f"It keeps none of the {items} that it predicts.{expiry}"
     return (
-        f"It keeps the texts that it predicts in the model file: the latest {MOST_UNKNOWN:,} "
-        f"unknown and {MOST_KNOWN:,} others, until they are reviewed or pushed out."
+        f"It keeps the {items} that it predicts in the model file: the latest {MOST_UNKNOWN:,} "
+        f"unknown{others}, until they are reviewed or pushed out."
         + (expiry or " --keep-days sets a time limit.")
         + " --no-collect keeps none."
     )
