@@ -40,8 +40,8 @@ class Calibration:
 
 def gains(sizes: Ints) -> Floats:
     """What lifts the scores of classes that are smaller than most, as every new class is."""
-    levels = np.sqrt(sizes / (sizes + 20))  # about how a class's scores grow with its size
-    lifts: Floats = np.maximum(np.median(np.repeat(levels, sizes)) / levels, 1).astype(np.float32)
+    levels = np.sqrt(sizes / (sizes + 100))  # about how a class's scores grow with its size
+    lifts: Floats = (np.median(np.repeat(levels, sizes)) / levels).clip(1, 3).astype(np.float32)
     return lifts
 
 
