@@ -32,7 +32,6 @@ class Scene:
     """(items, classes)."""
     unknown: Flags
     """The pooled items that the model rejects."""
-    class_sizes: Ints
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def find_groups(scene: Scene, *, granularity: float = 1) -> list[Group]:
     points = embed(scene.items, scene.scores, scene.columns)
     groups, foreign = _divide(scene, points, granularity)
 
-    shown = np.bincount(scene.columns[scene.columns >= 0], minlength=len(scene.class_sizes))
+    shown = np.bincount(scene.columns[scene.columns >= 0], minlength=scene.scores.shape[1])
     found: list[Group] = []
     wordings: dict[int, list[Ints]] = {}
     for group in range(groups.max() + 1):

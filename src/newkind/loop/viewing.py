@@ -49,7 +49,7 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         snapshot, entries = core.snapshot(db), pool.entries(db, numbers)
         if not entries or snapshot.encoder is None:
             return None
-        lesson, sizes = core.lesson(db), core.keeper.sizes(db)
+        lesson = core.lesson(db)
         pooled, copies = _distinct(entries)
         noise = core.keeper.noise(db, pooled)
     share = np.clip(len(pooled) // max(len(lesson.classes), 1), *EXAMPLES_A_CLASS)
@@ -65,12 +65,11 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
     columns = np.concatenate([np.full(len(pooled), POOLED), lesson.columns[sample]])[shuffle]
     scores = snapshot.scores(items)
     unknown = (columns == POOLED) & (scores.max(axis=1, initial=0) < snapshot.threshold)
-    class_sizes = np.array([sizes[number] for number in snapshot.labels], np.int64)
     copies = [copies[row] if row < len(copies) else [] for row in shuffle.tolist()]
     return View(
         snapshot,
         snapshot.encoder,
-        Scene(_narrowed(items), columns, scores, unknown, class_sizes),
+        Scene(_narrowed(items), columns, scores, unknown),
         copies,
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
         None if noise is None else np.pad(noise, (0, len(sample)))[shuffle],

@@ -67,10 +67,10 @@ def calibrate(
 
     scores = alone[telling]
     right = scores.argmax(axis=1) == columns[telling]
-    rivals = -np.sort(-scores, axis=1)[:, :32]  # the rest add nothing, and cost time
 
     def cost(sharpness: float) -> float:
-        chance = Calibration(threshold, sharpness).confidences(rivals)[:, 0].clip(1e-4, 1 - 1e-4)
+        chance = Calibration(threshold, sharpness).confidences(scores).max(axis=1)
+        chance = chance.clip(1e-4, 1 - 1e-4)
         surprise = -np.log(np.where(right, chance, 1 - chance)).sum()
         return float(surprise + 4 * np.log(sharpness / USUAL_SHARPNESS) ** 2)
 
