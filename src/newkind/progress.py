@@ -9,11 +9,11 @@ Reporter = Callable[[str, int | None], AbstractContextManager[Advance]]
 
 
 @contextmanager
-def _silent(title: str, total: int | None) -> Iterator[Advance]:
+def silent(title: str, total: int | None) -> Iterator[Advance]:
     yield lambda done: None
 
 
-reporter: ContextVar[Reporter] = ContextVar("reporter", default=_silent)
+reporter: ContextVar[Reporter] = ContextVar("reporter", default=silent)
 
 
 def task(title: str, total: int | None = None) -> AbstractContextManager[Advance]:

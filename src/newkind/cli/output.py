@@ -123,4 +123,9 @@ def _bar(title: str, total: int | None) -> Iterator[progress.Advance]:
     # Work of unknown length may never report, so its title shows at once.
     style = {"bar_format": "{desc}…"} if total is None else {"delay": 0.5, "unit": ""}
     with tqdm(desc=title, total=total, leave=False, **style) as bar:
-        yield bar.update
+        # The steps of work that is counted need no bars of their own.
+        token = progress.reporter.set(_bar if total is None else progress.silent)
+        try:
+            yield bar.update
+        finally:
+            progress.reporter.reset(token)
