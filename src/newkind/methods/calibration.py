@@ -70,8 +70,9 @@ def calibrate(
 
     def cost(sharpness: float) -> float:
         chance = Calibration(threshold, sharpness).confidences(scores).max(axis=1)
-        chance = chance.clip(1e-4, 1 - 1e-4)
-        surprise = -np.log(np.where(right, chance, 1 - chance)).sum()
-        return float(surprise + 4 * np.log(sharpness / USUAL_SHARPNESS) ** 2)
+        # Squared error: under log loss, a few mislabelled examples would blunt every confidence.
+        return float(
+            np.square(chance - right).sum() + 1.5 * np.log(sharpness / USUAL_SHARPNESS) ** 2
+        )
 
     return Calibration(threshold, min(np.geomspace(4, 48, 25).tolist(), key=cost))
