@@ -159,9 +159,3 @@ class Explanation:
 def finite(threshold: float) -> float | None:
     """JSON has no infinity, which is the threshold that rejects everything or nothing."""
     return threshold if math.isfinite(threshold) else None
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, such as "1 class" or "2 classes"."""
-    plural = noun + ("es" if noun.endswith("s") else "s")
-    return f"{count:,} {noun if count == 1 else plural}"

@@ -11,6 +11,7 @@ from newkind.arrays import Flags, Floats, Ints, unit
 from newkind.discovery.partition import nearest, partition
 from newkind.discovery.space import embed, group_sums, neighbourhoods
 from newkind.encoders.encoded import Encoded
+from newkind.methods.base import NO_CLASS
 
 MIN_SIZE = 5  # different items
 MOST_POINTS = 20_000  # are partitioned; the rest join the nearest group
@@ -18,7 +19,7 @@ OWNER_SHARE = 0.4  # of a class's examples, in one group, make it that class's g
 LEAST_PART = 0.15  # of a known class's group must be foreign to count as a new class
 LEAST_UNKNOWN_SHARE = 0.15  # of a new class's items were rejected
 STRAY_LIKENESS = 0.4  # of a typical member's likeness to its group
-POOLED, NO_CLASS = -2, -1
+POOLED = -2
 
 
 @dataclass(frozen=True)

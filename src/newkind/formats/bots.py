@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from newkind.formats.rows import NO_CLASS, counted
+from newkind.formats.rows import NO_CLASS
 from newkind.formats.source import Source
+from newkind.plurals import counted
 
 Pairs = Iterator[tuple[object, object]]
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from newkind.formats import columns
-from newkind.formats.rows import NO_CLASS, counted, shown
+from newkind.formats.rows import NO_CLASS, shown
 from newkind.formats.source import Source
 from newkind.formats.table import Item, Location, Table, path_of
+from newkind.plurals import counted
 
 Label = str | int | None
 

@@ -7,8 +7,9 @@ from pathlib import Path, PurePath
 from typing import TypeVar
 
 from newkind.formats import bots, pictures, yamls
-from newkind.formats.rows import Row, Rows, counted, labelled, listed
+from newkind.formats.rows import Row, Rows, labelled, listed
 from newkind.formats.source import Source
+from newkind.plurals import counted
 
 Content = TypeVar("Content")
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from newkind.formats import header
-from newkind.formats.rows import SAMPLE_ROWS, Row, Rows, counted, shown, unique
+from newkind.formats.rows import SAMPLE_ROWS, Row, Rows, shown, unique
 from newkind.formats.source import Source
+from newkind.plurals import counted
 
 Line = tuple[int, Sequence[object]]  # a line's number, and its cells
 

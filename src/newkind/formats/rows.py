@@ -85,10 +85,6 @@ def unique(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listed(names: Iterable[str], *, most: int = 30) -> str:
     """Names for a one-line message, however many and long they are."""
     quoted = [repr(name if len(name) <= 40 else f"{name[:37]}...") for name in names]

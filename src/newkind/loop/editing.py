@@ -8,7 +8,8 @@ from newkind.errors import InputError, NotFoundError
 from newkind.loop.core import Core, compare
 from newkind.loop.labels import check_one_type, class_name, ensure_classes, find_class
 from newkind.pictures import caption
-from newkind.results import Change, counted
+from newkind.plurals import counted
+from newkind.results import Change
 from newkind.store import classes, examples, history, items, pool, proposals, settings
 from newkind.values import Id, Item, Label, digest, folded
 

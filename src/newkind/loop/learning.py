@@ -8,7 +8,8 @@ from newkind.loop.core import Core, log
 from newkind.loop.encoding import files_to_keep
 from newkind.loop.labels import check_one_type, ensure_classes
 from newkind.pictures import caption
-from newkind.results import Change, counted
+from newkind.plurals import counted
+from newkind.results import Change
 from newkind.store import examples, pool
 from newkind.store.columns import Entry, pack
 from newkind.values import EMPTY, Id, Item, Label, digest, folded, tidied

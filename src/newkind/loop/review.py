@@ -11,7 +11,8 @@ from newkind.errors import InputError, NotFoundError
 from newkind.loop.core import Core, Edit
 from newkind.loop.keeping.base import Rows
 from newkind.loop.labels import check_one_type, class_name, ensure_classes
-from newkind.results import Change, Proposal, counted
+from newkind.plurals import counted
+from newkind.results import Change, Proposal
 from newkind.store import classes, pool, proposals
 from newkind.store.proposals import Draft
 from newkind.values import Label, folded

@@ -13,8 +13,8 @@ from newkind.errors import InputError
 from newkind.loop.keeping.base import Keeper, Rows
 from newkind.methods import NO_CLASS, Lesson, Scorer
 from newkind.methods.sums import FEWEST_EXAMPLES, Sums, SumsClassifier
+from newkind.plurals import counted
 from newkind.records import from_arrays, to_arrays
-from newkind.results import counted
 from newkind.store import arrays, classes, pool
 from newkind.store.columns import encoded
 from newkind.store.database import DamageError
