@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -12,6 +12,16 @@ from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
 
 NO_CLASS = -1
+
+
+class Method:
+    """What a method asks of the rest of the loop. The defaults are the default method's."""
+
+    reads: ClassVar[tuple[str, ...]] = ("text", "picture")
+    picture_encoder: ClassVar[str | None] = None
+    """In place of the usual one, when the user names none."""
+    grouping: ClassVar[str] = "ward"
+    naming: ClassVar[str] = "meaning"
 
 
 @dataclass(frozen=True)
