@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from datetime import UTC, date, datetime
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeGuard, TypeVar
 
 from newkind.errors import InputError
 from newkind.pictures import Picture, is_picture
@@ -91,6 +91,18 @@ def as_label(label: Any) -> Label:
     return _integer(label)
 
 
+def typed(labels: Sequence[Label | None], classes: Sequence[Label]) -> list[Label | None]:
+    """Labels in the type of a model's classes. A CSV file or a form cannot tell 7 from "7"."""
+    if {type(label) for label in classes or labels if label not in (None, EMPTY)} != {int}:
+        return [label if label is None else str(label) for label in labels]
+    return [int(label) if _spells_integer(label) else label for label in labels]
+
+
+def typed_name(name: Label, classes: Sequence[Label]) -> Label:
+    [label] = typed([name], classes)
+    return name if label is None else label
+
+
 def tidy(text: str) -> str:
     """The text without the differences that nobody sees: accents' encoding and spacing."""
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -137,6 +149,10 @@ def _each(
     if count is not None and len(converted) != count:
         raise InputError(f"got {count} items but {len(converted)} {noun}s; give one for each item")
     return converted
+
+
+def _spells_integer(label: Label | None) -> TypeGuard[str]:
+    return isinstance(label, str) and bool(re.fullmatch(r"0|-?[1-9][0-9]{0,18}", label.strip()))
 
 
 def _kind(value: Any) -> str:

@@ -7,7 +7,6 @@ from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Request
 
-from newkind.cli.options import typed
 from newkind.loop.mapping import Island
 from newkind.model import Model
 from newkind.server.access import Tokens
@@ -15,7 +14,7 @@ from newkind.server.batching import Batcher
 from newkind.server.collecting import Collector
 from newkind.server.metrics import Metrics
 from newkind.server.replies import Report
-from newkind.values import Label
+from newkind.values import Label, typed_name
 
 Value = TypeVar("Value")
 
@@ -56,9 +55,7 @@ class Service:
         return self.model
 
     def label(self, name: Label) -> Label:
-        """In the model's own type, since a form cannot tell 7 from "7"."""
-        [label] = typed([name], self.model)
-        return name if label is None else label
+        return typed_name(name, self.model.classes)
 
 
 async def service_of(request: Request) -> Service:

@@ -3,11 +3,11 @@
 from fastapi import APIRouter, HTTPException
 
 from newkind import encoders
-from newkind.cli.options import typed
 from newkind.results import Change, Example
 from newkind.server import bodies, replies
 from newkind.server.routes.paging import Limit, Offset
 from newkind.server.service import Served
+from newkind.values import typed
 
 router = APIRouter(prefix="/v1", tags=["Classes"])
 
@@ -16,7 +16,8 @@ router = APIRouter(prefix="/v1", tags=["Classes"])
 def learn(body: bodies.Learn, service: Served) -> Change:
     """Add examples, of old classes or new."""
     model = service.settled(writing=True)
-    return model.learn(body.items, typed(body.labels, model), ids=body.ids, times=body.times)
+    labels = typed(body.labels, model.classes)
+    return model.learn(body.items, labels, ids=body.ids, times=body.times)
 
 
 @router.get("/classes")

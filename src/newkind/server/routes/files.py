@@ -10,13 +10,12 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse
 
 from newkind.arrays import blocks
-from newkind.cli.options import typed
 from newkind.errors import InputError
 from newkind.pictures import caption
 from newkind.results import Change
 from newkind.server.service import Served
 from newkind.server.uploads import ROWS_A_BATCH, Uploaded
-from newkind.values import EMPTY, Label
+from newkind.values import EMPTY, Label, typed
 
 ROWS_PREVIEWED = 5
 
@@ -59,7 +58,8 @@ class Preview:
 def learn_file(upload: Uploaded, service: Served) -> Learned:
     """Learn from a file of texts or pictures, and their labels."""
     examples, model = upload.examples(), service.settled(writing=True)
-    return Learned(model.learn(examples.items, typed(examples.labels, model)), examples.notes)
+    change = model.learn(examples.items, typed(examples.labels, model.classes))
+    return Learned(change, examples.notes)
 
 
 @router.post("/files/collect", **_UPLOAD)

@@ -9,7 +9,6 @@ from fastapi import APIRouter, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
-from newkind.cli.output import UNKNOWN
 from newkind.errors import InputError
 from newkind.pictures import PictureFile
 from newkind.results import RANKED_IN_JSON, Prediction
@@ -17,6 +16,7 @@ from newkind.server.access import bearer
 from newkind.server.bodies import Texts
 from newkind.server.service import Served, Service
 
+UNKNOWN = "(unknown)"
 RASA_RANKED = 10
 MOST_SCORES = 100_000
 
