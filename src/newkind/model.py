@@ -1,11 +1,11 @@
 """The loop: learn, predict or say unknown, collect, discover, accept, and learn again."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from newkind import encoders, values
+from newkind import encoders, methods, values
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
 from newkind.loop import (
@@ -47,9 +47,11 @@ class Model:
     Args:
         path: The file to open, or to start.
         encoder: A Hub name, a folder, "filters" or a function. By default the first items decide.
-        method: How classes are learned.
+        method: How classes are learned: "kernel" (the default), "opencml" or "negotiated".
+        settings: The method's own, by name, such as {"epochs": 20, "seed": 1}.
         memory: The most examples to keep. By default, all are kept.
         keep_examples: False keeps only summed statistics of what is learned.
+        device: A PyTorch device, such as "cuda", to encode and train on. It is not stored.
         create: False makes a missing file an error.
     """
 
@@ -59,12 +61,15 @@ class Model:
         *,
         encoder: encoders.Choice | None = None,
         method: str | None = None,
+        settings: Mapping[str, Any] | None = None,
         memory: int | None = None,
         keep_examples: bool | None = None,
+        device: str | None = None,
         create: bool = True,
     ) -> None:
-        mode = Mode(method, memory, keep_examples)
-        self._core = Core(None if path is None else Path(path), encoder, mode, create=create)
+        mode = Mode(method, memory, keep_examples, settings)
+        file = None if path is None else Path(path)
+        self._core = Core(file, encoder, mode, device=device, create=create)
         self._latest = Latest(self._core)
         self.pool = Pool(self._core)
         self.proposals = review.Proposals(self._core)
@@ -119,14 +124,18 @@ class Model:
         )
         return answering.answer(self._core, checked, self._latest(), list(details))
 
-    def discover(self, *, granularity: float = 1) -> list[Proposal]:
+    def discover(
+        self, *, granularity: float = 1, grouping: str | None = None, naming: str | None = None
+    ) -> list[Proposal]:
         """Group the pool into proposals, largest first, in place of any earlier ones.
 
-        A granularity of 2 looks for twice as many groups, and 0.5 for half as many.
+        A granularity of 2 looks for twice as many groups, and 0.5 for half as many. `grouping`
+        is "ward" or "birch", and `naming` "meaning" or "singlerank"; the method chooses by default.
         """
         from newkind.loop.discovering import discover  # scikit-learn is slow to import
 
-        return discover(self._core, granularity)
+        usual = self._core.mode.learner
+        return discover(self._core, granularity, grouping or usual.grouping, naming or usual.naming)
 
     def propose(
         self,
@@ -181,6 +190,19 @@ class Model:
         """Whether it is for texts or pictures, or None until that has been settled."""
         identity = self._latest().encoder
         return identity.kind if identity else None
+
+    @property
+    def method(self) -> str:
+        return self._core.mode.method or methods.DEFAULT
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self._core.mode.settings or {})
+
+    @property
+    def relearns(self) -> bool:
+        """Whether it learns from kept examples alone, so that it can take one back or estimate."""
+        return self._core.keeper.relearns
 
     @property
     def memory(self) -> int | None:

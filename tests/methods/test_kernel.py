@@ -10,6 +10,7 @@ from newkind.arrays import unit
 from newkind.encoders.encoded import Encoded
 from newkind.methods import Lesson
 from newkind.methods.kernel import KernelClassifier, fitting, ridge
+from newkind.records import from_arrays, to_arrays
 
 WORDS = ["card", "lost", "late", "refund", "parcel", "login", "broken", "code"]
 
@@ -107,7 +108,7 @@ def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch)
         at_once.scores(items) / at_once.gains, abs=5e-3
     )
     assert np.array_equal(
-        KernelClassifier.restore(grown.arrays()).scores(items), grown.scores(items)
+        from_arrays(KernelClassifier, to_arrays(grown)).scores(items), grown.scores(items)
     )
     assert np.array_equal(KernelClassifier.learn(smaller, grown).scores(items), first.scores(items))
     assert KernelClassifier.learn(smaller, at_once).base is not at_once.base

@@ -44,14 +44,24 @@ def learn(
     sheet: o.Sheet = None,
     none: o.NoneLabel = None,
     encoder: o.Encoder = None,
-    method: Annotated[str | None, Option(help="How classes are learned. Default: kernel.")] = None,
+    method: o.Method = None,
+    settings: o.Settings = None,
     memory: o.Memory = None,
     keep_examples: o.KeepExamples = None,
+    device: o.Device = None,
     as_json: o.Json = False,
 ) -> None:
     """Create a model from examples, or add to one."""
     items, labels = o.read_examples(files, text=text, label=label, sheet=sheet, none=none)
-    with started(path, encoder, method=method, memory=memory, keep_examples=keep_examples) as model:
+    with started(
+        path,
+        encoder,
+        method=method,
+        settings=o.settings(settings),
+        memory=memory,
+        keep_examples=keep_examples,
+        device=device,
+    ) as model:
         change = model.learn(items, o.typed(labels, model))
     write_change(change, as_json)
 

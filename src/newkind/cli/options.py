@@ -20,6 +20,14 @@ Encoder = Annotated[
     str | None, Option(help="A Hugging Face Hub name, a folder, or filters. Default: by the items.")
 ]
 Memory = Annotated[int | None, Option(metavar="K", help="Keep at most K examples.")]
+Method = Annotated[
+    str | None, Option(help="How classes are learned: kernel (default), opencml or negotiated.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="A setting of the method, such as epochs=20."),
+]
+Device = Annotated[str | None, Option(help="A PyTorch device to work on, such as cuda.")]
 KeepExamples = Annotated[
     bool | None,
     Option("--keep-examples/--no-keep-examples", help="Or keep only summed statistics."),
@@ -48,10 +56,22 @@ NoneLabel = Annotated[
 ]
 
 
-def open_model(path: Path) -> "Model":
+def open_model(path: Path, device: str | None = None) -> "Model":
     from newkind import Model
 
-    return Model(path, create=False)
+    return Model(path, device=device, create=False)
+
+
+def settings(pairs: "Sequence[str] | None") -> dict[str, Any] | None:
+    """Values are read as YAML reads them, so that 20, false and [3, 4] have their types."""
+    if not pairs:
+        return None
+    import yaml
+
+    try:
+        return {name: yaml.safe_load(value) for name, value in (p.split("=", 1) for p in pairs)}
+    except (ValueError, yaml.YAMLError) as error:
+        raise InputError("write each setting as NAME=VALUE, such as --set epochs=20") from error
 
 
 def items(arguments: "Sequence[str] | None", model: "Model") -> list[Any]:

@@ -3,6 +3,7 @@
 import os
 from functools import lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 from newkind.encoders import cache, function
 from newkind.encoders.base import FILTERS, Encoder, Identity
@@ -25,16 +26,21 @@ __all__ = [
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PICTURES = "facebook/dinov2-small"
+BUILT_IN = {
+    FILTERS: "newkind.encoders.filters:restore",
+    "pixels": "newkind.encoders.pixels:restore",
+}
+"""Encoders that need no download. Each is made from a stored `Identity`, at first a blank one."""
 
 Choice = str | os.PathLike[str] | function.Function
-"""A name on the Hugging Face Hub, a folder, "filters", or a function from items to vectors."""
+"""A name on the Hugging Face Hub, a folder, one of BUILT_IN, or a function that gives vectors."""
 
 
-def load(choice: Choice, revision: str | None = None) -> Encoder:
+def load(choice: Choice, revision: str | None = None, device: str | None = None) -> Encoder:
     if callable(choice):
         return function.FunctionEncoder(choice)
-    if choice == FILTERS:
-        return restore(Identity(FILTERS, ""), None)
+    if isinstance(choice, str) and choice in BUILT_IN:
+        return restore(Identity(choice, ""), None)
     name = os.fspath(choice)
     if Path(name).is_dir():
         name = str(Path(name).resolve())
@@ -45,20 +51,19 @@ def load(choice: Choice, revision: str | None = None) -> Encoder:
     return _start(name, cache.prepared(name, revision))
 
 
-def restore(stored: Identity, choice: Choice | None) -> Encoder:
+def restore(stored: Identity, choice: Choice | None, device: str | None = None) -> Encoder:
     """The encoder that a model learned with. A `choice` may only say where to find it."""
-    if stored.name == FILTERS and choice in (None, FILTERS):
-        from newkind.encoders import filters
-
-        return filters.restore(stored)
+    if stored.name in BUILT_IN and choice in (None, stored.name):
+        encoder: Encoder = resolve_name(BUILT_IN[stored.name])(stored)
+        return encoder
     if choice is None and stored.name == function.NAME:
         raise EncoderError(
             "this model learned with a function as its encoder: open it from Python, "
             "with the same function as `encoder=`"
         )
-    encoder = load(stored.name if choice is None else choice)
+    encoder = load(stored.name if choice is None else choice, device=device)
     if not encoder.matches(stored) and stored.revision and encoder.identity.name == stored.name:
-        encoder = load(stored.name, stored.revision)
+        encoder = load(stored.name, stored.revision, device)
     if not encoder.matches(stored):
         raise EncoderError(
             f"this model learned with the encoder {stored.name}, and {encoder.identity.name} "

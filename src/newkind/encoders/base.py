@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from newkind.arrays import Arrays, Floats
+from newkind.errors import EncoderError
 from newkind.values import Kind
 
 CHARACTERS_A_CHUNK = 1 << 19
@@ -46,6 +47,12 @@ class Encoder(Protocol):
 
     def encode(self, items: Sequence[Any]) -> Floats:
         """Unit vectors, (items, width). An item's vector does not depend on the other items."""
+
+    def tokens(self, texts: Sequence[str]) -> list[Floats]:
+        """For each text, the last layer's (tokens, width). Of a long text, only its start."""
+        raise EncoderError(
+            f"the encoder {self.identity.name} gives no vector for each token; use a BERT model"
+        )
 
 
 def chunks(texts: Sequence[str]) -> Iterator[slice]:

@@ -1,7 +1,8 @@
 """The fast text encoder: a BERT in int8 on ONNX Runtime."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,29 @@ class OnnxEncoder(Encoder):
                 advance(chunk.stop - chunk.start)
         return unit(vectors)
 
+    def tokens(self, texts: Sequence[str]) -> list[Floats]:
+        found: list[Floats] = []
+        for chunk in chunks(texts):
+            encodings = self._tokenizer.encode_batch_fast(list(texts[chunk]))
+            starts = [[*one.ids[:-1][: self._window - 1], one.ids[-1]] for one in encodings]
+            found += self._run(starts, lambda tokens: tokens)
+        return found
+
+    def _run(self, windows: list[list[int]], reduce: Callable[[Floats], Floats]) -> list[Floats]:
+        """For each window, its row of what `reduce` makes of (windows, tokens, width)."""
+
+        def run(rows: list[int]) -> Floats:
+            words = self._words[np.array([windows[row] for row in rows])]
+            return reduce(self._session.run(None, {"words": words})[0])
+
+        runs = _runs_of_equal_length(windows)
+        found = dict(zip(chain(*runs), chain(*on_all_cores(run, runs)), strict=True))
+        return [found[row] for row in range(len(windows))]
+
+    def _pool(self, tokens: Floats) -> Floats:
+        pooled: Floats = tokens.mean(axis=1) if self._pooling == "mean" else tokens[:, 0].copy()
+        return pooled
+
     def _encode_into(self, vectors: Floats, texts: list[str]) -> None:
         """A long text's vector is the mean of its windows' vectors."""
         owners: list[int] = []
@@ -51,15 +75,7 @@ class OnnxEncoder(Encoder):
             windows += pieces
             owners += [owner] * len(pieces)
 
-        pooled = np.empty((len(windows), vectors.shape[1]), np.float32)
-
-        def run(rows: list[int]) -> None:
-            words = self._words[np.array([windows[row] for row in rows])]
-            [tokens] = self._session.run(None, {"words": words})
-            pooled[rows] = tokens.mean(axis=1) if self._pooling == "mean" else tokens[:, 0]
-
-        on_all_cores(run, _runs_of_equal_length(windows))
-        np.add.at(vectors, owners, unit(pooled))
+        np.add.at(vectors, owners, unit(np.array(self._run(windows, self._pool))))
 
 
 def _windows(tokens: list[int], limit: int) -> list[list[int]]:

@@ -106,9 +106,14 @@ def _window(source: Path) -> int:
 
 def _weights(source: Path) -> dict[str, Floats]:
     return {
-        key.removeprefix("bert."): tensor.astype(np.float32, copy=False)
+        _modern(key): tensor.astype(np.float32, copy=False)
         for key, tensor in load_file(source / WEIGHTS).items()
     }
+
+
+def _modern(key: str) -> str:
+    """The first BERT checkpoints have names of their own."""
+    return key.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
 def _convert(source: Path, target: Path) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from newkind import encoders, progress
 from newkind.encoders import Encoder, Identity
 from newkind.encoders.encoded import Encoded
-from newkind.loop.encoding import Encoding
+from newkind.loop.encoding import Encoding, check_device
 from newkind.loop.keeping import Mode
 from newkind.loop.snapshot import Snapshot
 from newkind.methods import Lesson, Scorer
@@ -47,14 +47,21 @@ class Edit:
 
 class Core:
     def __init__(
-        self, path: Path | None, encoder: encoders.Choice | None, mode: Mode, *, create: bool
+        self,
+        path: Path | None,
+        encoder: encoders.Choice | None,
+        mode: Mode,
+        *,
+        device: str | None,
+        create: bool,
     ) -> None:
         # Loaded before the file is touched, so that a bad choice leaves no file behind.
-        chosen = None if encoder is None else encoders.load(encoder).identity
+        check_device(device)
+        chosen = None if encoder is None else encoders.load(encoder, device=device).identity
         self.database = Database(path, create=create)
-        self.encoding = Encoding(encoder, path)
         self.mode = mode.fixed_in(self.database)
-        self.keeper = self.mode.keeper()
+        self.encoding = Encoding(encoder, path, self.mode, device)
+        self.keeper = self.mode.keeper(device, self.encoding.loader)
         self._snapshot: Snapshot | None = None
 
         if chosen and not self.now().encoder:
@@ -72,9 +79,8 @@ class Core:
     def snapshot(self, db: Connection) -> Snapshot:
         revision, snapshot = settings.get(db, "revision"), self._snapshot
         if snapshot is None or snapshot.revision != revision:
-            learned = arrays.load(db, "learned")
             try:
-                snapshot = _describe(db, self.keeper.restore(learned) if learned else None)
+                snapshot = _describe(db, self.keeper.load(db) if classes.labels(db) else None)
             except (KeyError, TypeError) as error:
                 raise DamageError from error
             self._snapshot = snapshot
@@ -103,9 +109,7 @@ class Core:
                 number, moment(time.time()), action, edit.summary, edit.counts, was, now, state
             )
             # Where no example may be kept, nor may the traces of a pooled item that became one.
-            scrub = edit.scrub or (
-                not self.keeper.keeps_examples and pool.lost_any(db, edit.number)
-            )
+            scrub = edit.scrub or (not self.keeper.undo_depth and pool.lost_any(db, edit.number))
             if changed:
                 history.finish(db, edit.result, depth=self.keeper.undo_depth)
             else:
@@ -121,10 +125,10 @@ class Core:
                 classifier = self.keeper.fit(
                     db, lambda: self.lesson(db), None if afresh else before.classifier
                 )
+        else:
+            arrays.save(db, "learned", {})
         settings.revise(db)
-        after = _describe(db, classifier)
-        arrays.save(db, "learned", after.arrays, stored=before.arrays)
-        return after
+        return _describe(db, classifier)
 
     def lesson(self, db: Connection) -> Lesson:
         labels, identity = classes.labels(db), settings.encoder(db, state=False)

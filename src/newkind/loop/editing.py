@@ -93,6 +93,8 @@ def forget(
                     found[table] |= {
                         row[0]: row[1] for row in items.find(db, table, "digest", digests)
                     }
+        if found["examples"]:
+            core.keeper.need_examples("take examples out again")
         edit.counts = {
             "examples": whole + len(examples.remove(db, edit.number, found["examples"])),
             "pooled": pool.remove(db, edit.number, found["pool"]),
@@ -123,7 +125,8 @@ def set_reject_share(core: Core, share: float | None) -> Change:
 
 
 def undo(core: Core) -> Change:
-    core.keeper.need_examples("undo")
+    if not core.keeper.undo_depth:
+        core.keeper.need_examples("undo")
     with core.database.write() as db:
         last = next((c for c in reversed(history.changes(db)) if c.state != "undone"), None)
         if last is None or last.number is None:

@@ -1,7 +1,7 @@
 """Choose a model's encoder, record it, and keep other encoders' vectors and other items out."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +14,11 @@ from newkind.encoders.encoded import Encoded
 from newkind.encoders.language import foreign_language
 from newkind.encoders.sessions import on_all_cores
 from newkind.errors import EncoderError, InputError
+from newkind.extras import needing
+from newkind.loop.keeping import Mode
 from newkind.pictures import Picture
 from newkind.store import settings
+from newkind.store.database import DamageError
 from newkind.values import Item, Kind, kind_of, texts_among
 
 log = logging.getLogger("newkind")
@@ -24,15 +27,23 @@ ITEMS_A_BLOCK: dict[Kind | None, int] = {"text": 16_384, "picture": 4096, None: 
 
 
 class Encoding:
-    def __init__(self, choice: encoders.Choice | None, path: Path | None) -> None:
-        self._choice, self._path = choice, path
+    def __init__(
+        self, choice: encoders.Choice | None, path: Path | None, mode: Mode, device: str | None
+    ) -> None:
+        self._choice, self._path, self._mode, self.device = choice, path, mode, device
         self._loaded: tuple[Identity, Encoder] | None = None
 
     def encoder(self, stored: Identity) -> Encoder:
         loaded = self._loaded
         if loaded is None or loaded[0] != stored:
-            loaded = self._loaded = stored, encoders.restore(stored, self._choice)
+            loaded = self._loaded = stored, encoders.restore(stored, self._choice, self.device)
         return loaded[1]
+
+    def loader(self, db: Connection) -> Callable[[], Encoder]:
+        """Loads the model's encoder, when called. Its first items have chosen one."""
+        if (stored := settings.encoder(db)) is None:
+            raise DamageError
+        return lambda: self.encoder(stored)
 
     def blocks(self, identity: Identity, items: Sequence[Item]) -> Iterator[tuple[slice, Encoded]]:
         """Encode items that are tidied and not blank, a bounded number at a time."""
@@ -43,9 +54,20 @@ class Encoding:
     def identity_for(self, items: Sequence[Item], stored: Identity | None) -> Identity:
         """The model's encoder or, for its first items, one that suits them. None is blank."""
         check_kind(items, stored)
+        if (kind := kind_of(items)) and kind not in self._mode.learner.reads:
+            raise InputError(f"the method {self._mode.method} cannot learn from {kind}s")
         if stored and stored.settled:
             return stored
-        return settle(self.encoder(stored) if stored else _default(items), items)
+        return settle(self.encoder(stored) if stored else self._default(items), items)
+
+    def _default(self, items: Sequence[Item]) -> Encoder:
+        name, purpose = self._mode.learner.picture_encoder or encoders.PICTURES, "pictures"
+        if kind_of(items) == "text":
+            language = foreign_language(texts_among(items))
+            name = encoders.MULTILINGUAL if language else encoders.ENGLISH
+            purpose = f"texts in '{language}'" if language else "texts in English"
+        log.info("Encoder: %s, for %s.", name, purpose)
+        return encoders.load(name, device=self.device)
 
     def check_language(self, items: Sequence[Item], stored: Identity | None) -> None:
         english = stored and stored.name == encoders.ENGLISH and kind_of(items) == "text"
@@ -96,11 +118,8 @@ def files_to_keep(items: Sequence[Item]) -> Sequence[bytes | None]:
     return on_all_cores(Picture.kept, pictures) or [None] * len(items)
 
 
-def _default(items: Sequence[Item]) -> Encoder:
-    name, purpose = encoders.PICTURES, "pictures"
-    if kind_of(items) == "text":
-        language = foreign_language(texts_among(items))
-        name = encoders.MULTILINGUAL if language else encoders.ENGLISH
-        purpose = f"texts in '{language}'" if language else "texts in English"
-    log.info("Encoder: %s, for %s.", name, purpose)
-    return encoders.load(name)
+def check_device(device: str | None) -> None:
+    if device not in (None, "cpu"):
+        with needing("torch", f"the device {device}"):
+            from newkind.devices import torch_device
+        torch_device(device)

@@ -43,7 +43,7 @@ def learn(
 
     with core.database.read() as db:
         snapshot = core.snapshot(db)
-        held = examples.labels_of(db, digests.values())
+        held = examples.labels_of(db, digests.values()) if core.keeper.relearns else []
     check_one_type([*snapshot.classes, *uses])
     pairs = {(known, None if label is None else folded(label)) for known, label in held}
     fresh = []

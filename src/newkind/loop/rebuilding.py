@@ -9,7 +9,7 @@ from newkind.store import items, settings
 
 def rebuild(core: Core, choice: encoders.Choice) -> Change:
     core.keeper.need_examples("rebuild")
-    encoder = encoders.load(choice)
+    encoder = encoders.load(choice, device=core.encoding.device)
     with core.encoding.choosing(choice), core.change("rebuild") as edit:
         held = {table: items.held(edit.db, table) for table in items.TABLES}
         everything = [item for some in held.values() for item in some.values()]

@@ -8,7 +8,7 @@ import numpy as np
 from newkind.arrays import Floats
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
-from newkind.methods import Arrays, Scorer
+from newkind.methods import Scorer
 from newkind.results import Prediction
 from newkind.values import Label
 
@@ -23,10 +23,6 @@ class Snapshot:
     reject_share: float | None
     classifier: Scorer | None
     """None while there is no class."""
-
-    @property
-    def arrays(self) -> Arrays:
-        return self.classifier.arrays() if self.classifier else {}
 
     @cached_property
     def classes(self) -> list[Label]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
 from newkind.loop.answering import answer
 from newkind.loop.core import Core
 from newkind.loop.encoding import check_kind
-from newkind.methods import DEFAULT, METHODS, NO_CLASS
+from newkind.methods import NO_CLASS, Classifier
 from newkind.pictures import caption
 from newkind.results import Explanation
 from newkind.store import examples
@@ -86,7 +87,7 @@ def estimate(core: Core) -> Evaluation:
             raise InputError("nothing to evaluate: the model has no class yet")
         lesson, captions = core.lesson(db), examples.captions(db)
     with progress.task("Estimating"):
-        held_out = METHODS[core.mode.method or DEFAULT].hold_out_all(lesson)
+        held_out = cast("type[Classifier]", core.mode.learner).hold_out_all(lesson)
     sizes, texts = lesson.sizes, [captions[number] for number in held_out.numbers.tolist()]
     outcomes = [
         Outcome(number, text, None if column == NO_CLASS else snapshot.classes[column], prediction)

@@ -1,9 +1,25 @@
 """Methods learn classes from encoded examples."""
 
-from newkind.methods.base import NO_CLASS, Arrays, Classifier, HeldOut, Lesson, Scorer
-from newkind.methods.kernel import KernelClassifier
+from pkgutil import resolve_name
 
-__all__ = ["DEFAULT", "METHODS", "NO_CLASS", "Arrays", "Classifier", "HeldOut", "Lesson", "Scorer"]
+from newkind.errors import InputError
+from newkind.extras import needing
+from newkind.methods.base import NO_CLASS, Classifier, HeldOut, Lesson, Method, Scorer
+
+__all__ = ["DEFAULT", "NO_CLASS", "Classifier", "HeldOut", "Lesson", "Method", "Scorer", "load"]
 
 DEFAULT = "kernel"
-METHODS: dict[str, type[Classifier]] = {"kernel": KernelClassifier}
+METHODS = {
+    "kernel": "newkind.methods.kernel:KernelClassifier",
+    "opencml": "newkind.methods.opencml:OpenCML",
+    "negotiated": "newkind.methods.negotiated:Negotiated",
+}
+
+
+def load(name: str) -> type[Method]:
+    """A `Classifier` or a `Network`. It is imported only now, since PyTorch is an extra."""
+    if name not in METHODS:
+        raise InputError(f"there is no method {name}; choose from {', '.join(METHODS)}")
+    with needing("torch", f"the method {name}"):
+        method: type[Method] = resolve_name(METHODS[name])
+    return method

@@ -1,12 +1,12 @@
 """What every method offers. A method sees arrays, and knows classes only by number."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
-from newkind.arrays import Arrays as Arrays
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
@@ -70,19 +70,15 @@ class Scorer(Protocol):
     def scores(self, items: Encoded) -> Floats:
         """(items, classes). Higher is likelier; an item unlike any example scores low in all."""
 
-    def arrays(self) -> Arrays:
-        """All that `restore` needs."""
+
+class Classifier(Method, ABC):
+    """A `Scorer` that learns from examples that are kept. It is a dataclass of arrays."""
 
     @classmethod
-    def restore(cls, arrays: Arrays) -> Self: ...
-
-
-class Classifier(Scorer, Protocol):
-    """A scorer that learns from examples that are kept."""
-
-    @classmethod
-    def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:
+    @abstractmethod
+    def learn(cls, lesson: Lesson, previous: Self | None = None) -> Scorer:
         """Learn the whole lesson, reusing what still holds of `previous`."""
 
     @classmethod
+    @abstractmethod
     def hold_out_all(cls, lesson: Lesson) -> HeldOut: ...

@@ -1,15 +1,16 @@
 """What a method offers that trains a network task by task, and cannot learn all over again."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from newkind.arrays import Arrays, Floats, Ints
 from newkind.encoders import Encoder
 from newkind.encoders.encoded import Encoded
+from newkind.errors import InputError
 from newkind.methods.base import Method
 from newkind.methods.calibration import Calibration
 
@@ -19,7 +20,20 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    seed: NonNegativeInt = 0
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = first["loc"][0] if first["loc"] else None
+            if first["type"] == "extra_forbidden":
+                names = ", ".join(cls.model_fields)
+                raise InputError(f"there is no setting {name}; choose from {names}") from None
+            what = "the settings" if name is None else f"the setting {name}"
+            raise InputError(f"{what} cannot be {first['input']!r}: {first['msg']}") from None
 
 
 Own = TypeVar("Own", bound=Settings)
@@ -42,7 +56,7 @@ class Task:
 
     items: Encoded
     outputs: Ints
-    """(examples,): the output that should answer for each, or NO_CLASS."""
+    """(examples,): the output that should answer for each."""
     count: int
     """The outputs after this task. Those that the last network lacks are new, and have examples."""
 

@@ -1,7 +1,8 @@
 """The examples of a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sqlite3 import Connection
+from typing import Any
 
 import numpy as np
 
@@ -90,7 +91,7 @@ def select(
     ]
 
 
-def encoded(db: Connection, columns: dict[int, int]) -> tuple[Encoded, Ints, Ints]:
+def encoded(db: Connection, columns: Mapping[Any, int]) -> tuple[Encoded, Ints, Ints]:
     """All examples with their numbers and columns (-1 for no class), given each class's column.
 
     They come in the order of their digests, which shuffles them and does not depend on the

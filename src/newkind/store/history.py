@@ -9,7 +9,7 @@ from newkind.store.columns import moment
 
 UNDO_DEPTH = 100
 
-_ADDED_BY_CHANGES = ("examples", "classes", "reject_shares")
+_ADDED_BY_CHANGES = ("examples", "classes", "reject_shares", "networks")
 _REMOVED_BY_CHANGES = (*_ADDED_BY_CHANGES, "pool", "proposals")
 
 

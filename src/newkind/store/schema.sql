@@ -114,3 +114,13 @@ CREATE TABLE sums (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, array BLOB 
 
 -- What the encoder "filters" learned from the first pictures.
 CREATE TABLE filters (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, array BLOB NOT NULL);
+
+-- With a method that trains a network: its weights, and the class of each of its outputs.
+CREATE TABLE networks (
+    part TEXT NOT NULL,
+    added INTEGER NOT NULL,
+    removed INTEGER,
+    name TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
+    array BLOB NOT NULL
+);

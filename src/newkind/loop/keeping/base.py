@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from sqlite3 import Connection
 
-from newkind.arrays import Arrays, Floats
+from newkind.arrays import Floats
 from newkind.encoders.encoded import Encoded
 from newkind.methods import Lesson, Scorer
 from newkind.store.columns import Entry
@@ -18,10 +18,12 @@ class Keeper(ABC):
     """`change` is always the number of the change under way."""
 
     keeps_examples: bool
+    relearns: bool
+    """Whether it learns from its examples alone, so that one of them can be taken back."""
     undo_depth: int
 
     def need_examples(self, deed: str) -> None:  # noqa: B027 (most keepers have them)
-        """Refuse the deed unless examples are kept."""
+        """Refuse the deed unless it relearns."""
 
     def check_new_classes(self, sizes: Mapping[Label, int]) -> None:  # noqa: B027
         """Refuse to start a class with too few different examples."""
@@ -52,7 +54,12 @@ class Keeper(ABC):
 
     @abstractmethod
     def fit(self, db: Connection, lesson: Callable[[], Lesson], previous: Scorer | None) -> Scorer:
-        """Learn all that is kept now. There is at least one class."""
+        """Learn all that is kept now, and store the result. There is at least one class."""
 
     @abstractmethod
-    def restore(self, learned: Arrays) -> Scorer: ...
+    def load(self, db: Connection) -> Scorer:
+        """What `fit` last gave. There is at least one class."""
+
+
+def distinct(rows: Rows) -> Rows:
+    return list({(entry.digest, number): (entry, number) for entry, number in rows}.values())

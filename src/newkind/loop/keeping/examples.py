@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from sqlite3 import Connection
 from typing import cast
 
-from newkind.arrays import Arrays
 from newkind.errors import InputError
 from newkind.loop.keeping.base import Keeper, Rows
 from newkind.methods import Classifier, Lesson, Scorer, herding
-from newkind.store import classes, examples, history, items
+from newkind.records import from_arrays, to_arrays
+from newkind.store import arrays, classes, examples, history, items
 
 
 class AllExamples(Keeper):
-    keeps_examples = True
+    keeps_examples = relearns = True
     undo_depth = history.UNDO_DEPTH
 
     def __init__(self, method: type[Classifier]) -> None:
@@ -22,19 +22,22 @@ class AllExamples(Keeper):
         return examples.add(db, change, rows)
 
     def merge(self, db: Connection, change: int, sources: Collection[int], target: int) -> int:
-        return examples.move(db, change, _members(db, sources), target)
+        return examples.move(db, change, members(db, sources), target)
 
     def forget(self, db: Connection, change: int, number: int) -> int:
-        return len(examples.remove(db, change, _members(db, [number])))
+        return len(examples.remove(db, change, members(db, [number])))
 
     def sizes(self, db: Connection) -> Mapping[int | None, int]:
         return classes.sizes(db)
 
     def fit(self, db: Connection, lesson: Callable[[], Lesson], previous: Scorer | None) -> Scorer:
-        return self._method.learn(lesson(), cast("Classifier | None", previous))
+        learned = self._method.learn(lesson(), cast("Classifier | None", previous))
+        stored = to_arrays(previous) if previous else None
+        arrays.save(db, "learned", to_arrays(learned), stored=stored)
+        return learned
 
-    def restore(self, learned: Arrays) -> Scorer:
-        return self._method.restore(learned)
+    def load(self, db: Connection) -> Scorer:
+        return cast("Scorer", from_arrays(self._method, arrays.load(db, "learned")))
 
 
 class SomeExamples(AllExamples):
@@ -45,21 +48,26 @@ class SomeExamples(AllExamples):
         self._memory = memory
 
     def settle(self, db: Connection, change: int) -> int:
-        sizes = self.sizes(db)
-        if sum(sizes.values()) <= self._memory:
-            return 0
-        if len(sizes) > self._memory:
-            raise InputError(
-                f"memory={self._memory} cannot keep an example for each of {len(sizes):,} classes; "
-                "start a model with a larger memory"
-            )
-        columns = {number: column for column, number in enumerate(classes.labels(db))}
-        encoded, numbers, places = examples.encoded(db, columns)
-        surplus = numbers[~herding.choose(encoded.vectors, places, self._memory)].tolist()
-        examples.remove(db, change, surplus)
-        examples.delete_passing(db, change)
-        return len(surplus)
+        return let_go(db, change, self._memory)
 
 
-def _members(db: Connection, numbers: Iterable[int]) -> list[int]:
+def let_go(db: Connection, change: int, memory: int) -> int:
+    """Remove the examples that herding leaves out of the memory. Returns how many."""
+    sizes = classes.sizes(db)
+    if sum(sizes.values()) <= memory:
+        return 0
+    if len(sizes) > memory:
+        raise InputError(
+            f"memory={memory} cannot keep an example for each of {len(sizes):,} classes; "
+            "start a model with a larger memory"
+        )
+    columns = {number: column for column, number in enumerate(classes.labels(db))}
+    encoded, numbers, places = examples.encoded(db, columns)
+    surplus = numbers[~herding.choose(encoded.vectors, places, memory)].tolist()
+    examples.remove(db, change, surplus)
+    examples.delete_passing(db, change)
+    return len(surplus)
+
+
+def members(db: Connection, numbers: Iterable[int]) -> list[int]:
     return [row[0] for row in items.find(db, "examples", "class", numbers)]

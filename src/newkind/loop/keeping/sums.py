@@ -7,10 +7,10 @@ from sqlite3 import Connection
 import numpy as np
 
 from newkind import progress
-from newkind.arrays import Arrays, Floats, Ints, blocks
+from newkind.arrays import Floats, Ints, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
-from newkind.loop.keeping.base import Keeper, Rows
+from newkind.loop.keeping.base import Keeper, Rows, distinct
 from newkind.methods import NO_CLASS, Lesson, Scorer
 from newkind.methods.sums import FEWEST_EXAMPLES, Sums, SumsClassifier
 from newkind.plurals import counted
@@ -24,7 +24,7 @@ ROWS_A_BLOCK = 2048
 
 
 class OnlySums(Keeper):
-    keeps_examples = False
+    keeps_examples = relearns = False
     undo_depth = 0  # the sums before a change, less those after it, would give its examples away
 
     def need_examples(self, deed: str) -> None:
@@ -42,8 +42,7 @@ class OnlySums(Keeper):
         return SumsClassifier.solve(_load(db), numbers).scores(items)[:, 0]
 
     def add(self, db: Connection, change: int, rows: Rows) -> int:
-        rows = list({(entry.digest, number): (entry, number) for entry, number in rows}.values())
-        if not rows:
+        if not (rows := distinct(rows)):
             return 0
         held, labels = self.sizes(db), classes.labels(db)
         new = Counter(labels[n] for _, n in rows if n is not None and n not in held)
@@ -74,10 +73,12 @@ class OnlySums(Keeper):
         return dict(zip(stored["classes"].tolist(), stored["sizes"].tolist(), strict=True))
 
     def fit(self, db: Connection, lesson: Callable[[], Lesson], previous: Scorer | None) -> Scorer:
-        return SumsClassifier.solve(_load(db), np.array(list(classes.labels(db)), np.int64))
+        learned = SumsClassifier.solve(_load(db), np.array(list(classes.labels(db)), np.int64))
+        arrays.save(db, "learned", to_arrays(learned))
+        return learned
 
-    def restore(self, learned: Arrays) -> Scorer:
-        return SumsClassifier.restore(learned)
+    def load(self, db: Connection) -> Scorer:
+        return from_arrays(SumsClassifier, arrays.load(db, "learned"))
 
 
 def _batches(rows: Rows) -> Iterator[tuple[Encoded, Ints]]:

@@ -7,15 +7,14 @@ import numpy as np
 
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
-from newkind.methods.base import Arrays, HeldOut, Lesson
+from newkind.methods.base import Classifier, HeldOut, Lesson
 from newkind.methods.calibration import Calibration, calibrate, gains
 from newkind.methods.kernel.base import Base
 from newkind.methods.kernel.similarity import Expansion
-from newkind.records import from_arrays, to_arrays
 
 
 @dataclass(frozen=True)
-class KernelClassifier:
+class KernelClassifier(Classifier):
     classes: Ints
     calibration: Calibration
     held_out: HeldOut
@@ -30,13 +29,6 @@ class KernelClassifier:
         if self.correction:
             scores += self.correction(items)
         return scores * self.gains
-
-    def arrays(self) -> Arrays:
-        return to_arrays(self)
-
-    @classmethod
-    def restore(cls, arrays: Arrays) -> Self:
-        return from_arrays(cls, arrays)
 
     @classmethod
     def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:

@@ -7,11 +7,10 @@ import numpy as np
 
 from newkind.arrays import Floats, Ints, blocks
 from newkind.encoders.encoded import Encoded
-from newkind.methods.base import Arrays, HeldOut
+from newkind.methods.base import HeldOut
 from newkind.methods.calibration import LOWEST_THRESHOLD, USUAL_SHARPNESS, Calibration, gains
 from newkind.methods.sums.features import LEVELS, features
 from newkind.methods.sums.statistics import Sums
-from newkind.records import from_arrays, to_arrays
 
 RIDGE = 0.2
 ROWS_A_BLOCK = 1024
@@ -34,13 +33,6 @@ class SumsClassifier:
         for block in blocks(len(items), ROWS_A_BLOCK):
             scores[block] = features(items[block]) @ self.weights
         return scores
-
-    def arrays(self) -> Arrays:
-        return to_arrays(self)
-
-    @classmethod
-    def restore(cls, arrays: Arrays) -> Self:
-        return from_arrays(cls, arrays)
 
     @classmethod
     def solve(cls, sums: Sums, classes: Ints) -> Self:
