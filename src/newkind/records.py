@@ -1,7 +1,7 @@
 """Nested dataclasses of arrays and floats, to and from flat named arrays. No pickle is involved."""
 
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,9 @@ def to_arrays(record: Any, prefix: str = "") -> Arrays:
 
 def from_arrays(kind: type[Record], arrays: Arrays, prefix: str = "") -> Record:
     values: dict[str, Any] = {}
-    for field, hint in get_type_hints(kind).items():
+    hints = get_type_hints(kind)
+    for field in [field.name for field in fields(cast("Any", kind))]:
+        hint = hints[field]
         name, options = prefix + field, (hint, *get_args(hint))
         nested = next((option for option in options if is_dataclass(option)), None)
         if type(None) in options and not any(key.startswith(name) for key in arrays):

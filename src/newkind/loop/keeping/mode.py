@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from numbers import Integral
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, cast
@@ -40,7 +41,7 @@ class Mode:
             raise InputError("memory bounds the examples kept; keep_examples=False keeps none")
         self._completed()
 
-    @property
+    @cached_property
     def learner(self) -> type[Method]:
         return methods.load(self.method or methods.DEFAULT)
 
