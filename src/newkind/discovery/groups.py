@@ -8,8 +8,9 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 
 from newkind.arrays import Flags, Floats, Ints, unit
-from newkind.discovery.partition import nearest, partition
-from newkind.discovery.space import embed, group_sums, neighbourhoods
+from newkind.discovery.neighbours import neighbourhoods
+from newkind.discovery.partition import partition
+from newkind.discovery.space import embed, group_sums, nearest
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import NO_CLASS
 
@@ -59,39 +60,39 @@ def find_groups(scene: Scene, *, granularity: float = 1) -> list[Group]:
         pooled = rows[scene.columns[rows] == POOLED]
         owners = _owners(scene.columns[rows], shown)
         # A new class can hide in its known neighbour's group, as a part that has no examples.
-        novel = _core(scene, points, pooled[foreign[pooled]] if len(owners) else pooled)
+        novel = core_of(scene, points, pooled[foreign[pooled]] if len(owners) else pooled)
         if len(novel) and _was_dismissed(scene, points, rows, novel):
             continue
         if len(novel) >= max(MIN_SIZE, len(pooled) * LEAST_PART) and (
             scene.unknown[novel].mean() >= LEAST_UNKNOWN_SHARE
         ):
-            found.append(_new_group(scene, novel))
+            found.append(new_group(scene, novel))
             pooled = np.setdiff1d(pooled, novel)
         for owner in owners.tolist():
             agreed = pooled[scene.scores[pooled].argmax(axis=1) == owner]
-            wordings.setdefault(owner, []).append(_core(scene, points, agreed))
+            wordings.setdefault(owner, []).append(core_of(scene, points, agreed))
 
-    found = _joined(scene, points, found)
+    found = joined(scene, points, found)
     for owner, parts in wordings.items():
         rows = np.concatenate(parts)
         rows = rows[scene.unknown[rows]]
         if len(rows) >= MIN_SIZE:
-            found.append(Group(_typical_first(points, rows), owner, new=False))
+            found.append(Group(typical_first(points, rows), owner, new=False))
     return found
 
 
-def _joined(scene: Scene, points: Floats, groups: list[Group]) -> list[Group]:
+def joined(scene: Scene, points: Floats, groups: list[Group]) -> list[Group]:
     """Join the groups whose centres are closer than those of two classes would be."""
     if len(groups) < 2:
         return groups
     cosines = _centre_cosines([scene.items.vectors[group.rows] for group in groups])
     tree = linkage(squareform(np.maximum(1 - cosines, 0), checks=False), "average")
     families = fcluster(tree, 1 - _closest_apart(scene, len(groups)), "distance")
-    joined = [
+    parts = [
         np.concatenate([groups[place].rows for place in np.flatnonzero(families == family)])
         for family in np.unique(families)
     ]
-    return [_new_group(scene, _typical_first(points, rows)) for rows in joined]
+    return [new_group(scene, typical_first(points, rows)) for rows in parts]
 
 
 def _closest_apart(scene: Scene, count: int) -> float:
@@ -108,7 +109,7 @@ def _closest_apart(scene: Scene, count: int) -> float:
 def _centre_cosines(groups: list[Floats]) -> Floats:
     """Between the groups' true centres: a few items' mean is noisy, and looks further off."""
     means = np.stack([vectors.mean(axis=0) for vectors in groups])
-    lengths = np.sqrt([max(_likeness(vectors).mean(), 1e-3) for vectors in groups])
+    lengths = np.sqrt([max(likeness_within(vectors).mean(), 1e-3) for vectors in groups])
     cosines: Floats = means @ means.T / np.outer(lengths, lengths)
     return cosines
 
@@ -119,16 +120,16 @@ def split_in_two(scene: Scene) -> list[Group]:
     if len(np.unique(vectors[pooled], axis=0)) < 4:
         return []
     sides = KMeans(2, n_init=8, random_state=0).fit_predict(vectors[pooled])
-    return [_new_group(scene, _typical_first(vectors, pooled[sides == side])) for side in (0, 1)]
+    return [new_group(scene, typical_first(vectors, pooled[sides == side])) for side in (0, 1)]
 
 
-def _new_group(scene: Scene, rows: Ints) -> Group:
+def new_group(scene: Scene, rows: Ints) -> Group:
     totals = scene.scores[rows].sum(axis=0)
     return Group(rows, int(totals.argmax()) if len(totals) else None, new=True)
 
 
-def _typical_first(points: Floats, rows: Ints) -> Ints:
-    return rows[np.argsort(-_likeness(points[rows]), kind="stable")]
+def typical_first(points: Floats, rows: Ints) -> Ints:
+    return rows[np.argsort(-likeness_within(points[rows]), kind="stable")]
 
 
 def _divide(scene: Scene, points: Floats, granularity: float) -> tuple[Ints, Flags]:
@@ -146,20 +147,24 @@ def _divide(scene: Scene, points: Floats, granularity: float) -> tuple[Ints, Fla
     return groups, foreign
 
 
-def _likeness(vectors: Floats) -> Floats:
+def likeness_within(vectors: Floats) -> Floats:
     """Each vector's mean cosine to the others."""
     likeness: Floats = (vectors @ vectors.sum(axis=0) - 1) / max(len(vectors) - 1, 1)
     return likeness
 
 
-def _core(scene: Scene, points: Floats, rows: Ints) -> Ints:
-    """The rows without the strays among them, most typical first."""
+def core_of(scene: Scene, points: Floats, rows: Ints, least: float = 0.1) -> Ints:
+    """The rows without the strays among them, most typical first.
+
+    There are none unless they are alike: for many items, by a mean cosine of `least`.
+    """
     if len(rows) < 2:
         return rows
-    likeness = _likeness(points[rows])
-    rows = _typical_first(points, rows[likeness >= STRAY_LIKENESS * np.quantile(likeness, 0.75)])
+    likeness = likeness_within(points[rows])
+    rows = typical_first(points, rows[likeness >= STRAY_LIKENESS * np.quantile(likeness, 0.75)])
     # Any few items can be found that are somewhat alike, so a small group has more to prove.
-    if not len(rows) or _likeness(scene.items.vectors[rows]).mean() < 0.1 + 0.4 / len(rows) ** 0.5:
+    needed = least + 0.4 / max(len(rows), 1) ** 0.5
+    if not len(rows) or likeness_within(scene.items.vectors[rows]).mean() < needed:
         return rows[:0]
     return rows
 
