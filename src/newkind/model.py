@@ -24,6 +24,8 @@ from newkind.loop.keeping import Mode
 from newkind.loop.labels import find_class
 from newkind.loop.latest import Latest
 from newkind.loop.pool import Pool
+from newkind.loop.replica import Replica
+from newkind.loop.spreading import Workers
 from newkind.results import Change, Example, Explanation, Prediction, Proposal
 from newkind.store import classes, examples, history
 from newkind.values import Id, Label
@@ -83,8 +85,12 @@ class Model:
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
+        workers: Workers | None = None,
     ) -> Change:
-        """Add examples, of old classes or new. A label of None means "none of the classes"."""
+        """Add examples, of old classes or new. A label of None means "none of the classes".
+
+        `workers` do the encoding elsewhere; `newkind.cluster.learn` supplies them.
+        """
         checked = values.as_items(items)
         return learning.learn(
             self._core,
@@ -92,6 +98,7 @@ class Model:
             values.as_labels(labels, len(checked)),
             values.as_ids(ids, len(checked)),
             values.as_times(times, len(checked)),
+            workers,
         )
 
     def predict(self, items: Iterable[Given]) -> list[Prediction]:
@@ -330,6 +337,10 @@ class Model:
     def backup(self, target: PathLike) -> None:
         """Copy the model to a new file, safely while others use it."""
         self._core.database.back_up(Path(target))
+
+    def replica(self, *, device: str | None = None) -> Replica:
+        """The model as it answers now, to be pickled for other processes. It holds no item."""
+        return Replica.of(self._core, device)
 
     def close(self) -> None:
         self._core.database.close()

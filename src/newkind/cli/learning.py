@@ -36,11 +36,13 @@ def learn(
         list[str],
         Argument(
             metavar="FILE...",
-            help="Tables, folders with one for each class, or - for standard input.",
+            help="Tables, patterns, folders with one for each class, or - for standard input.",
         ),
     ],
     text: o.Text = None,
     label: o.LabelColumn = None,
+    id_column: o.IdColumn = None,
+    time_column: o.TimeColumn = None,
     sheet: o.Sheet = None,
     none: o.NoneLabel = None,
     encoder: o.Encoder = None,
@@ -49,20 +51,20 @@ def learn(
     memory: o.Memory = None,
     keep_examples: o.KeepExamples = None,
     device: o.Device = None,
+    scheduler: o.Scheduler = None,
     as_json: o.Json = False,
 ) -> None:
     """Create a model from examples, or add to one."""
-    items, labels = o.read_examples(files, text=text, label=label, sheet=sheet, none=none)
-    with started(
-        path,
-        encoder,
-        method=method,
-        settings=o.settings(settings),
-        memory=memory,
-        keep_examples=keep_examples,
-        device=device,
-    ) as model:
-        change = model.learn(items, o.typed(labels, model))
+    from newkind.files.learning import learn_examples, read_files
+
+    mode = {"method": method, "memory": memory, "keep_examples": keep_examples}
+    columns = {"text": text, "label": label, "id": id_column, "time": time_column}
+    own = o.settings(settings)
+    with o.workers(scheduler, device) as workers:
+        examples = read_files(files, workers, sheet=sheet, none=none, **columns)
+        here = None if workers else device
+        with started(path, encoder, settings=own, device=here, **mode) as model:
+            change = learn_examples(model, examples, workers)
     write_change(change, as_json)
 
 
@@ -85,10 +87,11 @@ def backup(path: o.ModelPath, copy: Annotated[Path, Argument(help="A new file.")
 def rebuild(
     path: o.ModelPath,
     encoder: Annotated[str, Option(help="A Hugging Face Hub name, a folder, or filters.")],
+    device: o.Device = None,
     as_json: o.Json = False,
 ) -> None:
     """Learn everything again on another encoder."""
-    write_change(o.open_model(path).rebuild(encoder), as_json)
+    write_change(o.open_model(path, device).rebuild(encoder), as_json)
 
 
 def prepare(

@@ -1,17 +1,18 @@
 """Arguments and options that several commands share."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from newkind.cli.output import say_all
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from newkind import Model
+    from newkind.loop.spreading import Workers
     from newkind.values import Label
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
@@ -28,6 +29,10 @@ Settings = Annotated[
     Option("--set", metavar="NAME=VALUE", help="A setting of the method, such as epochs=20."),
 ]
 Device = Annotated[str | None, Option(help="A PyTorch device to work on, such as cuda.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Share the work with a Dask cluster. --device is then theirs."),
+]
 KeepExamples = Annotated[
     bool | None,
     Option("--keep-examples/--no-keep-examples", help="Or keep only summed statistics."),
@@ -85,37 +90,25 @@ def noun(model: "Model") -> str:
     return "image" if model.kind == "picture" else "text"
 
 
+def workers(scheduler: str | None, device: str | None) -> "AbstractContextManager[Workers | None]":
+    if scheduler is None:
+        return nullcontext()
+    from newkind.cluster.workers import connect
+
+    return connect(scheduler, device)
+
+
 def read_examples(files: "Sequence[str]", **options: Any) -> "tuple[list[Any], list[Label | None]]":
-    from newkind import formats
+    from newkind.files.learning import read_files
 
-    items: list[Any] = []
-    labels: list[Label | None] = []
-    for file in files:
-        examples = formats.read(file, **options)
-        say_all(examples.notes)
-        items += examples.items
-        labels += examples.labels
-    return items, labels
-
-
-def typed(labels: "Sequence[Label | None]", model: "Model") -> "list[Label | None]":
-    """Labels in the model's own type. A CSV file or an argument cannot tell 7 from "7"."""
-    kinds = {type(label) for label in model.classes or labels if label not in (None, "")}
-    if kinds != {int}:
-        return [label if label is None else str(label) for label in labels]
-    return [_integer(label) if isinstance(label, str) else label for label in labels]
+    examples = read_files(files, **options)
+    return examples.items, examples.labels
 
 
 def typed_name(name: str, model: "Model") -> "Label":
-    [label] = typed([name], model)
-    return name if label is None else label
+    from newkind import values
 
-
-def _integer(label: str) -> "Label":
-    try:
-        return int(label) if str(int(label)) == label.strip() else label
-    except ValueError:
-        return label
+    return values.typed_name(name, model.classes)
 
 
 def refuse_overwriting(model: Path, target: str | Path) -> None:

@@ -1,26 +1,18 @@
-"""The predict command, and streaming a file's rows through a model."""
+"""The predict command, and collecting files for others."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated, Any
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from newkind import progress
 from newkind.cli import options as o
 from newkind.cli.output import say, say_all, shorten, shown, write_json, write_rows
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from newkind import Model
-    from newkind.formats import Table
     from newkind.results import Prediction
-
-ROWS_A_BATCH = 8192
-PICTURES_A_BATCH = 512
-ADDED_COLUMNS = ("predicted", "best", "confidence")
-
-Batch = tuple[list[dict[str, object]], list["Prediction"]]
 
 
 def predict(
@@ -28,116 +20,124 @@ def predict(
     texts: Annotated[
         list[str] | None, Argument(metavar="[TEXT]...", help="Texts, or pictures' paths.")
     ] = None,
-    source: Annotated[
-        str | None, Option("--input", metavar="FILE", help="A table, a folder, or - for stdin.")
+    sources: Annotated[
+        list[str] | None,
+        Option("--input", metavar="FILE...", help="Tables, patterns, folders, or - for stdin."),
     ] = None,
     target: Annotated[
-        str | None, Option("--output", metavar="FILE", help=".csv, .xlsx, .jsonl or .parquet.")
+        str | None,
+        Option(
+            "--output",
+            metavar="FILE",
+            help=".csv, .xlsx, .jsonl or .parquet; a folder for several inputs.",
+        ),
     ] = None,
     collect: Annotated[bool, Option("--collect", help="Also add the items to the pool.")] = False,
     text: o.Text = None,
     id_column: o.IdColumn = None,
     time_column: o.TimeColumn = None,
     sheet: o.Sheet = None,
+    device: o.Device = None,
+    scheduler: o.Scheduler = None,
     as_json: o.Json = False,
 ) -> None:
     """Label texts or pictures, or say that they are unknown."""
-    from newkind import formats
+    from newkind.files import paths
+    from newkind.files.answering import answer_files
+    from newkind.files.tables import Reading
 
-    if (source is None) == (not texts):
+    if sources and texts and all(map(os.path.exists, texts)):  # the shell has expanded a pattern
+        sources, texts = [*sources, *texts], None
+    if bool(sources) == bool(texts):
         raise InputError("give either texts or --input FILE")
-    if source is None and (text or id_column or time_column or sheet):
+    if not sources and (text or id_column or time_column or sheet):
         raise InputError("--text, --id, --time and --sheet describe the file of --input")
+    if not sources and scheduler:
+        raise InputError("--scheduler works on the files of --input")
     if (id_column or time_column) and not collect:
         raise InputError("--id and --time are kept only with --collect")
     if as_json and target:
         raise InputError("--json prints; for JSON in a file, give --output a .jsonl name")
-    model = o.open_model(path)
+    model = o.open_model(path, None if scheduler else device)
     if target:
         o.refuse_overwriting(path, target)
+    if not sources:
+        _answer_arguments(model, texts, target, collect=collect, as_json=as_json)
+        return
 
-    with ExitStack() as stack:
-        table = None
-        batches: Iterable[Batch]
-        if source is None:
-            given = o.items(texts, model)
-            answers = (model.collect if collect else model.predict)(given)
-            batches = [([{o.noun(model): one} for one in given], answers)]
-        else:
-            table = stack.enter_context(formats.open_table(source, text=text, sheet=sheet))
-            batches = stream(model, table, collect, id_column, time_column)
-
-        if as_json:
-            for _, predictions in batches:
-                for prediction in predictions:
-                    write_json(prediction.as_json())
-        elif table is None and target is None:
-            _show(*next(iter(batches)), o.noun(model))
-        else:
-            _save(batches, target or "-", table, table.text if table else o.noun(model))
+    files = paths.expand(sources)
+    if len(files) > 1 and not (target or as_json or collect):
+        raise InputError(f"{len(files):,} files need --output FOLDER, --json or --collect")
+    with o.workers(scheduler, device) as workers:
+        totals = answer_files(
+            model,
+            files,
+            Reading(text, sheet, id_column, time_column),
+            output=target or (None if as_json or len(files) > 1 else "-"),
+            collect=collect,
+            show=_print if as_json else None,
+            workers=workers,
+        )
+    say(f"{'Collected' if collect else 'Predicted'} {totals}.")
 
 
-def stream(
-    model: "Model", table: "Table", collect: bool, id_column: str | None, time_column: str | None
-) -> Iterator[Batch]:
+def collect_files(
+    model: "Model",
+    files: Sequence[str],
+    scheduler: str | None,
+    device: str | None,
+    **columns: str | None,
+) -> None:
+    from newkind.files.answering import answer_files
+    from newkind.files.tables import Reading
+
+    with o.workers(scheduler, device) as workers:
+        totals = answer_files(model, files, Reading(**columns), collect=True, workers=workers)
+    say(f"Collected {totals}.")
+
+
+def stream(model, table, collect, id_column, time_column):  # type: ignore[no-untyped-def]
+    from newkind.files.tables import PICTURES_A_BATCH, ROWS_A_BATCH
+
     ids = table.column(id_column) if id_column else None
     times = table.column(time_column) if time_column else None
-    done = unknown = 0
-    with progress.task("Rows", 0) as advance:
-        for rows in table.batches(PICTURES_A_BATCH if table.holds_pictures else ROWS_A_BATCH):
-            items: list[Any] = [table.item(row, n) for n, row in enumerate(rows, done + 1)]
-            try:
-                predictions = (
-                    model.collect(
-                        items,
-                        ids=[row.get(ids) for row in rows] if ids else None,
-                        times=[row.get(times) for row in rows] if times else None,
-                    )
-                    if collect
-                    else model.predict(items)
-                )
-            except InputError as error:
-                raise InputError(f"after row {done:,}, {error}" if done else str(error)) from None
-            yield rows, predictions
-            done += len(rows)
-            unknown += sum(prediction.label is None for prediction in predictions)
-            advance(len(rows))
-    say_all(table.notes)
-    say(f"{'Collected' if collect else 'Predicted'} {done:,} rows; {unknown:,} unknown.")
+    for rows in table.batches(PICTURES_A_BATCH if table.holds_pictures else ROWS_A_BATCH):
+        yield model.collect(
+            [table.item(row, n) for n, row in enumerate(rows, 1)],
+            ids=[row.get(ids) for row in rows] if ids else None,
+            times=[row.get(times) for row in rows] if times else None,
+        )
 
 
-def _show(rows: list[dict[str, object]], predictions: list["Prediction"], column: str) -> None:
-    write_rows(
-        [f"~{column}", "predicted", "best", ">confidence"],
-        [
+def _answer_arguments(
+    model: "Model", arguments: list[str] | None, target: str | None, *, collect: bool, as_json: bool
+) -> None:
+    from newkind.files.tables import label_type_of, writing
+
+    items, column = o.items(arguments, model), o.noun(model)
+    predictions = (model.collect if collect else model.predict)(items)
+    if as_json:
+        for prediction in predictions:
+            _print(prediction)
+    elif target:
+        notes: list[str] = []
+        with writing(target, column, label_type_of(model.classes), notes) as write:
+            write([{column: item} for item in items], predictions)
+        say_all(notes)
+    else:
+        write_rows(
+            [f"~{column}", "predicted", "best", ">confidence"],
             [
-                shorten(row[column]),
-                shown(one.label),
-                "" if one.best is None else one.best,
-                f"{one.confidence:.2f}",
-            ]
-            for row, one in zip(rows, predictions, strict=True)
-        ],
-    )
+                [
+                    shorten(item),
+                    shown(one.label),
+                    "" if one.best is None else one.best,
+                    f"{one.confidence:.2f}",
+                ]
+                for item, one in zip(items, predictions, strict=True)
+            ],
+        )
 
 
-def _save(batches: Iterable[Batch], target: str, table: "Table | None", items: str) -> None:
-    from newkind import formats
-    from newkind.formats.pictures import writable
-
-    columns = table.columns if table else [items]
-    taken = {column.casefold() for column in columns}
-    added, copy = list(ADDED_COLUMNS), 1
-    while taken.intersection(added):
-        copy += 1
-        added = [f"{name}_{copy}" for name in ADDED_COLUMNS]
-    if copy > 1:
-        say(f"The input has such columns already, so the answers are in {', '.join(added)}.")
-    whole = formats.holds_pictures(target)
-    with formats.write_table(target, [*columns, *added], like=table) as writer:
-        for rows, predictions in batches:
-            for row, one in zip(rows, predictions, strict=True):
-                row[items] = writable(row[items], whole=whole)
-                row.update(zip(added, (one.label, one.best, round(one.confidence, 4)), strict=True))
-            writer.write(rows)
-    say_all(writer.notes)
+def _print(prediction: "Prediction") -> None:
+    write_json(prediction.as_json())

@@ -1,13 +1,17 @@
 """Run ONNX graphs, one single-threaded stream a core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_alone = ContextVar("alone", default=False)
 
 
 def session(graph: Path | bytes) -> Any:
@@ -21,10 +25,20 @@ def session(graph: Path | bytes) -> Any:
 
 
 def on_all_cores(run: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    if len(jobs) <= 1:
+    if len(jobs) <= 1 or _alone.get():
         return [run(job) for job in jobs]
     with ThreadPoolExecutor(_cores()) as threads:
         return list(threads.map(run, jobs))
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Start no threads inside this. It is for a caller that keeps every core busy itself."""
+    token = _alone.set(True)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
 
 
 @cache

@@ -30,13 +30,13 @@ class Encoding:
     def __init__(
         self, choice: encoders.Choice | None, path: Path | None, mode: Mode, device: str | None
     ) -> None:
-        self._choice, self._path, self._mode, self.device = choice, path, mode, device
+        self.choice, self._path, self._mode, self.device = choice, path, mode, device
         self._loaded: tuple[Identity, Encoder] | None = None
 
     def encoder(self, stored: Identity) -> Encoder:
         loaded = self._loaded
         if loaded is None or loaded[0] != stored:
-            loaded = self._loaded = stored, encoders.restore(stored, self._choice, self.device)
+            loaded = self._loaded = stored, encoders.restore(stored, self.choice, self.device)
         return loaded[1]
 
     def loader(self, db: Connection) -> Callable[[], Encoder]:
@@ -89,11 +89,11 @@ class Encoding:
     @contextmanager
     def choosing(self, choice: encoders.Choice) -> Iterator[None]:
         """Look for the encoder here from now on, unless the block fails."""
-        former, self._choice = self._choice, choice
+        former, self.choice = self.choice, choice
         try:
             yield
         except BaseException:
-            self._choice = former
+            self.choice = former
             raise
 
 

@@ -7,11 +7,12 @@ from newkind.errors import InputError
 from newkind.loop.core import Core, log
 from newkind.loop.encoding import files_to_keep
 from newkind.loop.labels import check_one_type, ensure_classes
+from newkind.loop.spreading import Workers, packed_vectors
 from newkind.pictures import caption
 from newkind.plurals import counted
 from newkind.results import Change
 from newkind.store import examples, pool
-from newkind.store.columns import Entry, pack
+from newkind.store.columns import Entry
 from newkind.values import EMPTY, Id, Item, Label, digest, folded, tidied
 
 _REMARKS = {
@@ -30,6 +31,7 @@ def learn(
     labels: Sequence[Label | None],
     ids: Sequence[Id | None],
     times: Sequence[float],
+    workers: Workers | None = None,
 ) -> Change:
     plain = [tidied(item) for item in items]
     usable = [row for row, item in enumerate(plain) if item and labels[row] != EMPTY]
@@ -62,7 +64,7 @@ def learn(
     new = [plain[row] for row in fresh]
     core.encoding.check_language(new, snapshot.encoder)
     identity = core.encoding.identity_for(new, snapshot.encoder)
-    vectors = [one for _, some in core.encoding.blocks(identity, new) for one in pack(some.vectors)]
+    vectors = packed_vectors(core, identity, new, workers)
     files = files_to_keep(new) if core.keeper.keeps_examples else [None] * len(new)
 
     with core.change("learn") as edit:

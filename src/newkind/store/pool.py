@@ -1,7 +1,7 @@
 """The pooled items of a model, and the count of all that was collected."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from sqlite3 import Connection
 from typing import Any
@@ -10,6 +10,7 @@ from newkind.results import PooledItem
 from newkind.store import pictures
 from newkind.store.columns import AMONG, Entry, listed, moment
 
+DAY = 86400  # seconds
 COLUMNS = f"number, id, time, unknown, proposal, {pictures.given_columns('pool')}"
 WITH_MEMBERS = "pool LEFT JOIN members ON pooled = number WHERE removed IS NULL"
 
@@ -35,14 +36,18 @@ def add(db: Connection, rows: Sequence[tuple[Entry, bool]]) -> None:
     pictures.add(db, (entry for entry, _ in rows))
 
 
-def tally(db: Connection, rows: Sequence[tuple[Entry, bool]]) -> None:
-    """Count each (entry, is unknown) in its day's traffic."""
-    days = Counter((entry.time // 86400, unknown) for entry, unknown in rows)
+def tally(
+    db: Connection,
+    rows: Sequence[tuple[Entry, bool]],
+    more: Mapping[tuple[float, bool], int] | None = None,
+) -> None:
+    """Count each (entry, is unknown) in its day's traffic, and `more` by (day, is unknown)."""
+    days = Counter((entry.time // DAY, unknown) for entry, unknown in rows) + Counter(more)
     db.executemany(
         "INSERT INTO traffic VALUES (?, ?, ?) ON CONFLICT (day) DO UPDATE "
         "SET items = items + excluded.items, unknown = unknown + excluded.unknown",
         [
-            (moment(day * 86400).date().isoformat(), count, count * unknown)
+            (moment(day * DAY).date().isoformat(), count, count * unknown)
             for (day, unknown), count in days.items()
         ],
     )

@@ -1,0 +1,1 @@
+"""Whole files through a model, in this process or on workers."""
