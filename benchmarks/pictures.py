@@ -30,6 +30,10 @@ def load(folder: Path, name: str) -> Dataset:
     )
 
 
+def official_order(data: Dataset) -> list[str]:
+    return FASHION if data.name == "fashion-mnist" else data.train.classes
+
+
 def subset(data: Dataset, tests_a_class: int) -> Dataset:
     """A hundred examples a class."""
     random = np.random.RandomState(0)
@@ -40,7 +44,7 @@ def subset(data: Dataset, tests_a_class: int) -> Dataset:
 
 def five_tasks(data: Dataset, **options: str) -> str:
     """Learn a fifth of the classes at a time, in their order, keeping no example."""
-    classes = FASHION if data.name == "fashion-mnist" else data.train.classes
+    classes = official_order(data)
     wall, cpu = time.perf_counter(), time.process_time()
     with tempfile.TemporaryDirectory() as folder:
         with Model(path := Path(folder, "m.nk"), keep_examples=False, **options) as model:

@@ -1,0 +1,1 @@
+"""Reproduce the results of negotiated representations (Korhan and Öner)."""

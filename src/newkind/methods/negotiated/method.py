@@ -1,0 +1,117 @@
+"""One task of the method, from top to bottom, and the minimum-distance classifier."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from newkind.arrays import Arrays, Floats, Ints
+from newkind.encoders import pixels
+from newkind.encoders.encoded import Encoded
+from newkind.errors import InputError
+from newkind.methods.negotiated import formulas, verdicts
+from newkind.methods.negotiated.corrections import corrected
+from newkind.methods.negotiated.learner import Learner
+from newkind.methods.negotiated.settings import NegotiatedSettings
+from newkind.methods.network import Network, Setup, Task
+from newkind.records import from_arrays, to_arrays
+
+SAMPLE = 256  # examples of a class that are enough for a median
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """What the tasks so far have settled."""
+
+    rows: Ints
+    """(classes,): each class's row in the book of codes."""
+    reached: Floats
+    """(classes,): the median nearness of a class's examples to its code, after its task."""
+    rate: float
+    """Of the last task that brought a class or, before any has, of the first."""
+
+
+class Negotiated(Network):
+    settings_type = NegotiatedSettings
+    picture_encoder = pixels.PIXELS
+
+    def __init__(self, learner: Learner, agreement: Agreement) -> None:
+        self.learner, self.agreement = learner, agreement
+        self.codes = _book(learner)[agreement.rows]
+        self.calibration = verdicts.calibration(agreement.reached)
+
+    @classmethod
+    def train(cls, task: Task, previous: Self | None, setup: Setup[NegotiatedSettings]) -> Self:
+        before = previous or cls._untrained(task.items, setup)
+        learner, agreed = before.learner, before.agreement
+        vectors, classes, book = task.items.vectors, task.outputs, _book(learner)
+        _check_room(task.count, len(book))
+        new = [np.flatnonzero(classes == one) for one in range(len(agreed.rows), task.count)]
+        outputs = learner.outputs(vectors)
+
+        # 1. Each new class takes the free code that is nearest to what the network says of it.
+        means = np.array([outputs[own].mean(axis=0) for own in new]).reshape(-1, len(book))
+        chosen = formulas.nearest_free(means, book, agreed.rows, learner.recipe.code_softening)
+        rows = np.append(agreed.rows, chosen)
+        codes = book[rows]
+
+        # 2. The rate rises from task to task, so that all get an equal share of the output.
+        rate = agreed.rate
+        if new and len(agreed.rows) and setup.settings.schedule == "equal":
+            rate = formulas.next_rate(rate)
+
+        # 3. The targets are negotiated, once, between the codes and the network as it stands.
+        is_new = classes >= len(agreed.rows)
+        ceiling = verdicts.nearness_needed(agreed.reached) / 2
+        targets = np.empty_like(outputs)
+        targets[is_new] = formulas.negotiate(codes[classes[is_new]], outputs[is_new], rate)
+        targets[~is_new] = corrected(outputs[~is_new], classes[~is_new], codes, rate, ceiling)
+
+        # 4. The network learns them, from this task's examples alone.
+        learner = learner.trained(vectors, targets)
+
+        # How near the examples came to their codes shows what to ask of a known item.
+        reached = [
+            np.median(formulas.nearness(learner.outputs(vectors[own[:SAMPLE]]), code[None], rate))
+            for own, code in zip(new, book[chosen], strict=True)
+        ]
+        return cls(learner, Agreement(rows, np.array([*agreed.reached, *reached], "f4"), rate))
+
+    def scores(self, items: Encoded) -> Floats:
+        """The highest is that of the nearest code, among the classes of all tasks."""
+        outputs = self.learner.outputs(items.vectors)
+        return verdicts.as_scores(formulas.nearness(outputs, self.codes, self.agreement.rate))
+
+    def arrays(self) -> Arrays:
+        shape = np.array(self.learner.shape)
+        return {"shape": shape, **self.learner.arrays(), **to_arrays(self.agreement)}
+
+    @classmethod
+    def restore(cls, arrays: Arrays, setup: Setup[NegotiatedSettings]) -> Self:
+        return cls(Learner(arrays["shape"].tolist(), setup, arrays), from_arrays(Agreement, arrays))
+
+    @classmethod
+    def _untrained(cls, items: Encoded, setup: Setup[NegotiatedSettings]) -> Self:
+        encoder, shape = setup.encoder().identity, items.vectors.shape[1:]
+        if encoder.name == pixels.PIXELS and setup.settings.network != "head":
+            shape = pixels.SHAPES[encoder.fingerprint]
+        learner = Learner(shape, setup)
+        nothing = Agreement(np.zeros(0, np.int64), np.zeros(0, np.float32), learner.recipe.rate)
+        return cls(learner, nothing)
+
+
+def _book(learner: Learner) -> Floats:
+    """(codes, bits): all the codes there are."""
+    length = learner.recipe.code_length
+    if learner.settings.codes == "walsh":
+        return formulas.walsh(length)
+    return np.eye(length, dtype=np.float32)
+
+
+def _check_room(classes: int, codes: int) -> None:
+    if classes > codes:
+        raise InputError(
+            f"this model has {codes:,} codes, too few for {classes:,} classes with any that were "
+            f"merged or forgotten; start one with the setting "
+            f"code_length={1 << (classes - 1).bit_length()} or more"
+        )
