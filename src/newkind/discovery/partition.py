@@ -5,10 +5,11 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
-from newkind.arrays import Floats, Ints, blocks, unit
-from newkind.discovery.space import group_sums
+from newkind.arrays import Floats, Ints
+from newkind.discovery.space import group_sums, nearest
 
 TREE_SIZE = 4000
+JUDGED = 3000  # points whose silhouettes rate a cut
 
 
 def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: float = 1) -> Ints:
@@ -18,8 +19,8 @@ def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: f
     which `columns` gives (negative without one). `granularity` multiplies the group count.
     """
     sample = smoothed[:TREE_SIZE]
-    distances = np.sqrt(np.maximum(2 - 2 * squareform(sample @ sample.T, checks=False), 0))
-    tree = linkage(distances, "ward")
+    cosines = squareform(sample @ sample.T, checks=False)
+    tree = linkage(np.sqrt(np.maximum(2 - 2 * cosines, 0)), "ward")
     known = columns >= 0
 
     def cut(count: float) -> Ints:
@@ -43,20 +44,15 @@ def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: f
     return groups
 
 
-def nearest(points: Floats, centres: Floats) -> Ints:
-    """Each point's nearest centre, renumbered so that no number is left unused."""
-    directions = unit(centres).T
-    groups = [(points[block] @ directions).argmax(axis=1) for block in blocks(len(points), 4096)]
-    return np.unique(np.concatenate(groups), return_inverse=True)[1]
-
-
 def _silhouette(points: Floats, groups: Ints) -> float:
     """The mean silhouette by cosine distance, which takes group sums and no pair of points."""
     sizes = np.bincount(groups).astype(np.float32)
     if len(sizes) < 2:
         return 0
-    rows = np.arange(len(points))
-    distances = 1 - points @ (group_sums(points, groups) / sizes[:, None]).T
+    means = group_sums(points, groups) / sizes[:, None]
+    judged = slice(None, None, max(len(points) // JUDGED, 1))
+    distances, groups = 1 - points[judged] @ means.T, groups[judged]
+    rows = np.arange(len(groups))
     own = distances[rows, groups] * (sizes / np.maximum(sizes - 1, 1))[groups]
     distances[rows, groups] = np.inf
     other = distances.min(axis=1)

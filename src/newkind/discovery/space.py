@@ -10,7 +10,6 @@ from newkind.encoders.encoded import Encoded
 SCORE_WEIGHT = 0.7
 WORD_WEIGHT = 0.5
 MOST_TOPICS = 128
-MOST_NEIGHBOURS = 15
 
 
 def embed(items: Encoded, scores: Floats, columns: Ints) -> Floats:
@@ -22,18 +21,11 @@ def embed(items: Encoded, scores: Floats, columns: Ints) -> Floats:
     return unit(np.hstack(parts, dtype=np.float32))
 
 
-def neighbourhoods(points: Floats) -> csr_array:
-    """(points, points). Multiplying by it averages each row with its nearest neighbours."""
-    count = int(np.clip(np.sqrt(len(points)) / 3, 4, MOST_NEIGHBOURS))
-    nearest = np.concatenate(
-        [
-            np.argpartition(points[block] @ points.T, -count)[:, -count:].copy()
-            for block in blocks(len(points), 512)
-        ]
-    )
-    shares = np.full(nearest.size, 1 / count, np.float32)
-    bounds = np.arange(len(points) + 1) * count
-    return csr_array((shares, nearest.ravel(), bounds), shape=(len(points), len(points)))
+def nearest(points: Floats, centres: Floats) -> Ints:
+    """Each point's nearest centre, renumbered so that no number is left unused."""
+    directions = unit(centres).T
+    groups = [(points[block] @ directions).argmax(axis=1) for block in blocks(len(points), 4096)]
+    return np.unique(np.concatenate(groups), return_inverse=True)[1]
 
 
 def group_sums(points: Floats, groups: Ints) -> Floats:
