@@ -74,11 +74,11 @@ def _tokens(graph: Graph, weights: Mapping[str, Floats], side: int) -> str:
     tokens = graph.op("MatMul", patches, filters.transpose(2, 3, 1, 0).reshape(-1, width))
 
     places = weights["embeddings.position_embeddings"][0]
-    tokens = graph.op("Add", tokens, _resampled(places[1:], grid) + bias)
+    tokens = graph.op("Add", tokens, resampled(places[1:], grid) + bias)
     return graph.op("Concat", weights["embeddings.cls_token"] + places[0], tokens, axis=1)
 
 
-def _resampled(places: Floats, grid: int) -> Floats:
+def resampled(places: Floats, grid: int) -> Floats:
     """The embeddings of a square grid of places, for a grid of another size."""
     trained = round(len(places) ** 0.5)
     planes = places.T.reshape(-1, trained, trained)
