@@ -24,10 +24,10 @@ class Load:
         return len(self.waits) / self.seconds
 
     def __str__(self) -> str:
-        median, slow, slowest = np.percentile(self.waits, [50, 99, 100]) * 1000
+        median, slow = np.percentile(self.waits, [50, 99]) * 1000
         return (
-            f"{self.rate:5.0f} a second, median {median:4.0f} ms, 99th percentile {slow:4.0f} ms, "
-            f"slowest {slowest:4.0f} ms, {self.failed} failed of {len(self.waits) + self.failed}"
+            f"{self.rate:,.0f} a second (median {median:.0f} ms, 99th percentile {slow:.0f} ms, "
+            f"{self.failed} failed)"
         )
 
 

@@ -1,0 +1,1 @@
+"""How fast newkind is: against its peers, and through each of its interfaces."""

@@ -1,0 +1,1 @@
+"""Every step through Python, the command line, HTTP and the page; and each reader and writer."""
