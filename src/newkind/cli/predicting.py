@@ -96,19 +96,6 @@ def collect_files(
     say(f"Collected {totals}.")
 
 
-def stream(model, table, collect, id_column, time_column):  # type: ignore[no-untyped-def]
-    from newkind.files.tables import PICTURES_A_BATCH, ROWS_A_BATCH
-
-    ids = table.column(id_column) if id_column else None
-    times = table.column(time_column) if time_column else None
-    for rows in table.batches(PICTURES_A_BATCH if table.holds_pictures else ROWS_A_BATCH):
-        yield model.collect(
-            [table.item(row, n) for n, row in enumerate(rows, 1)],
-            ids=[row.get(ids) for row in rows] if ids else None,
-            times=[row.get(times) for row in rows] if times else None,
-        )
-
-
 def _answer_arguments(
     model: "Model", arguments: list[str] | None, target: str | None, *, collect: bool, as_json: bool
 ) -> None:

@@ -1,5 +1,6 @@
 """Encoders turn items into unit vectors."""
 
+import logging
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from newkind.encoders import cache, function
 from newkind.encoders.base import FILTERS, Encoder, Identity
 from newkind.encoders.cache import cache_folder
 from newkind.errors import EncoderError
+from newkind.extras import needing
 
 __all__ = [
     "ENGLISH",
@@ -23,6 +25,8 @@ __all__ = [
     "restore",
 ]
 
+log = logging.getLogger("newkind")
+
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PICTURES = "facebook/dinov2-small"
@@ -31,6 +35,8 @@ BUILT_IN = {
     "pixels": "newkind.encoders.pixels:restore",
 }
 """Encoders that need no download. Each is made from a stored `Identity`, at first a blank one."""
+INT8_DEVICES = (None, "cpu")
+"""Any other name, even "cpu:0", asks for full precision on PyTorch."""
 
 Choice = str | os.PathLike[str] | function.Function
 """A name on the Hugging Face Hub, a folder, one of BUILT_IN, or a function that gives vectors."""
@@ -48,11 +54,13 @@ def load(choice: Choice, revision: str | None = None, device: str | None = None)
         raise EncoderError(f"the encoder's folder {name} does not exist")
     elif "/" not in name:
         name = f"sentence-transformers/{name}"
-    return _start(name, cache.prepared(name, revision))
+    return _start(name, cache.prepared(name, revision), device)
 
 
 def restore(stored: Identity, choice: Choice | None, device: str | None = None) -> Encoder:
     """The encoder that a model learned with. A `choice` may only say where to find it."""
+    if device not in INT8_DEVICES and stored.settled and stored.name in (*BUILT_IN, function.NAME):
+        log.info("The encoder %s does not move to %s.", stored.name, device)
     if stored.name in BUILT_IN and choice in (None, stored.name):
         encoder: Encoder = resolve_name(BUILT_IN[stored.name])(stored)
         return encoder
@@ -73,20 +81,26 @@ def restore(stored: Identity, choice: Choice | None, device: str | None = None) 
 
 
 @lru_cache(maxsize=4)  # the models of one process share their encoder
-def _start(name: str, prepared: tuple[Path, cache.Manifest]) -> Encoder:
+def _start(name: str, prepared: tuple[Path, cache.Manifest], device: str | None) -> Encoder:
     folder, manifest = prepared
+    if manifest.pooling is None:
+        from newkind.encoders.torch_text import TorchEncoder
+
+        return TorchEncoder(name, manifest, device)
+    identity = Identity(name, manifest.fingerprint, manifest.revision, "picture")
+    if device not in INT8_DEVICES:
+        with needing("torch", f"the device {device}"):
+            from newkind.encoders.on_device import Bert, Dinov2
+        if manifest.kind == "picture":
+            return Dinov2(identity, manifest, str(device))
+        return Bert(name, folder, manifest, str(device))
     if manifest.kind == "picture":
         from newkind.encoders.onnx_pictures import PictureEncoder
 
-        identity = Identity(name, manifest.fingerprint, manifest.revision, "picture")
         try:
             return PictureEncoder(identity, folder / cache.GRAPH)
         except Exception as error:  # ONNX Runtime raises bare Exceptions
             raise cache.damaged(folder) from error
-    if manifest.pooling is None:
-        from newkind.encoders.torch_text import TorchEncoder
-
-        return TorchEncoder(name, manifest)
     from newkind.encoders.onnx_text import OnnxEncoder
 
     return OnnxEncoder(name, folder, manifest)

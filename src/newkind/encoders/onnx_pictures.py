@@ -1,6 +1,6 @@
 """Encode pictures with a graph that takes one square of pixels and gives one vector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -27,17 +27,22 @@ class PictureEncoder(Encoder):
         return self._identity
 
     def encode(self, items: Sequence[Picture]) -> Floats:
-        vectors = []
-        with progress.task("Encoding", len(items)) as advance:
-            for block in blocks(len(items), PICTURES_A_STEP):
-                vectors.append(unit(np.concatenate(on_all_cores(self._vector, items[block]))))
-                advance(len(vectors[-1]))
-        return np.concatenate(vectors)
+        return in_steps(items, lambda some: np.concatenate(on_all_cores(self._vector, some)))
 
     def _vector(self, picture: Picture) -> Floats:
         # Both steps let go of the GIL, so one thread decodes while another encodes.
         vector: Floats = self._session.run(None, {"pixels": square(picture, self._side)})[0]
         return vector
+
+
+def in_steps(pictures: Sequence[Picture], encode: Callable[[Sequence[Picture]], Floats]) -> Floats:
+    """Unit vectors, with only a few pictures decoded at a time."""
+    vectors = []
+    with progress.task("Encoding", len(pictures)) as advance:
+        for block in blocks(len(pictures), PICTURES_A_STEP):
+            vectors.append(unit(encode(pictures[block])))
+            advance(len(vectors[-1]))
+    return np.concatenate(vectors)
 
 
 def square(picture: Picture, side: int) -> NDArray[np.uint8]:

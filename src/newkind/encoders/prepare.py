@@ -50,6 +50,12 @@ def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
     return cache.Manifest(digest.hexdigest(), revision, str(source), pooling, window, kind)
 
 
+def original(name: str, manifest: cache.Manifest) -> Path:
+    """The files that an encoder was prepared from. A cache may have been copied without them."""
+    source = Path(name if Path(name).is_dir() else manifest.source)
+    return source if any(source.rglob("*.safetensors")) else _download(name, manifest.revision)
+
+
 def _download(name: str, revision: str | None) -> Path:
     try:
         return Path(

@@ -14,7 +14,7 @@ TEXTS_A_STEP = 512
 
 
 class TorchEncoder(Encoder):
-    def __init__(self, name: str, manifest: Manifest) -> None:
+    def __init__(self, name: str, manifest: Manifest, device: str | None) -> None:
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
@@ -22,7 +22,7 @@ class TorchEncoder(Encoder):
                 f'the encoder {name} needs PyTorch: in newkind\'s folder, pip install ".[torch]"'
             ) from error
         self._identity = Identity(name, manifest.fingerprint, manifest.revision)
-        self._model = SentenceTransformer(manifest.source, local_files_only=True)
+        self._model = SentenceTransformer(manifest.source, device=device, local_files_only=True)
         self._window = manifest.window
 
     @property

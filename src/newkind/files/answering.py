@@ -120,7 +120,7 @@ class _Run:
             (Place(file), Place(str(drafts / f"{n}-{Path(to).name}")) if drafts and to else None)
             for n, (file, to) in enumerate(jobs)
         ]
-        job = partial(_answer_file, replica, self.reading, self.collect, self.model.keep_examples)
+        job = partial(_answer_file, replica, self.reading, self.collect, self.model.relearns)
         results = workers.map(job, parts)
         for (outcome, answers), (_, draft), (_, target) in zip(results, parts, jobs, strict=True):
             if draft and target:
