@@ -1,6 +1,7 @@
 from collections import Counter
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -121,3 +122,23 @@ def test_a_private_file_stays_private(save):
 def test_mistakes_name_the_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message), write_table(tmp_path / name, ["text"]) as writer:
         writer.write([{"text": text}])
+
+
+def test_an_export_over_rasa_data_keeps_its_entities_and_synonyms(save):
+    old = "nlu:\n  - intent: pay\n    examples: |\n      - pay [Jo](name)\n      - gone [x](y)\n"
+    path = save("nlu.yml", old + "  - synonym: card\n    examples: |\n      - visa\n")
+    for _ in range(2):
+        write_examples(path, ["pay Jo", "hello"], ["send", "greet"])
+        assert yaml.safe_load(path.read_text("utf-8"))["nlu"] == [
+            {"intent": "send", "examples": "- pay [Jo](name)\n"},
+            {"intent": "greet", "examples": "- hello\n"},
+            {"synonym": "card", "examples": "- visa\n"},
+        ]
+    with pytest.raises(InputError, match="would lose its stories"):
+        write_examples(save("all.yml", old + "stories: []\n"), ["hello"], ["greet"])
+
+
+def test_a_column_with_one_value_is_not_taken_for_the_labels(save):
+    path = save("in.csv", "text,status\n" + "".join(f"ticket {n},open\n" for n in range(30)))
+    with pytest.raises(InputError, match="or use discover"):
+        read(path)

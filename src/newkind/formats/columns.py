@@ -105,11 +105,11 @@ def _like_texts(cells: dict[str, list[str]]) -> list[str]:
 
 
 def _like_labels(cells: dict[str, list[str]]) -> list[str]:
-    """Labels repeat, except in a file of a few rows, where being words has to do."""
+    """Labels vary and repeat, except in a file of a few rows, where being words has to do."""
     return [
         column
         for column, filled in cells.items()
-        if len(set(filled)) <= 0.8 * len(filled) or (len(filled) <= 20 and _worded(filled))
+        if 1 < len(set(filled)) <= 0.8 * len(filled) or (len(filled) <= 20 and _worded(filled))
     ]
 
 
@@ -121,6 +121,7 @@ def only(source: Source, rows: Rows, found: list[str], role: str) -> str:
     if len(found) != 1:
         raise source.error(
             f"cannot tell which column has the {role}s, among {listed(rows.columns)}. "
-            f"Pass --{role} with its name or number."
+            f"Pass --{role} with its name or number"
+            + (", or use discover if there are none." if role == "label" else ".")
         )
     return found[0]

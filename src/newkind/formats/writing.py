@@ -138,7 +138,7 @@ def _writer(
     suffix = path.suffix.lower() if path else ".csv"
     if suffix not in writers:
         raise InputError(f"{path}: cannot write this format. Use one of {', '.join(writers)}.")
-    target = Target(file, list(columns), _types(like) if like else {}, notes=[])
+    target = Target(file, list(columns), _types(like) if like else {}, notes=[], path=path)
     try:
         with writers[suffix](target) as write:
             yield Writer(write, target.notes)

@@ -9,6 +9,7 @@ from typing import Any
 
 from newkind.formats import bots, documents
 from newkind.formats.documents import MAX_DEPTH, TOO_DEEP
+from newkind.formats.rasa_leftovers import leftovers
 from newkind.formats.rows import CannotHoldError, Row, Rows, Target, Write, shown
 from newkind.formats.source import Source
 
@@ -81,21 +82,25 @@ def write_rasa(target: Target) -> Iterator[Write]:
             intents[shown(row["label"])].append(shown(row["text"]))
 
     yield put
-    target.file.write("".join(f"{line}\n" for line in _rasa_lines(intents)).encode())
+    old = leftovers(target.path)
+    lines = [*_rasa_lines(intents, old.marked), *old.entries]
+    target.file.write("".join(f"{line}\n" for line in lines).encode())
+    if old.marked or old.entries:
+        target.notes.append("Kept the old file's entity markup, synonyms, regexes and lookups.")
 
 
-def _rasa_lines(intents: dict[str, list[str]]) -> Iterator[str]:
+def _rasa_lines(intents: dict[str, list[str]], marked: dict[str, str]) -> Iterator[str]:
     yield 'version: "3.1"'
     yield "nlu:"
     for intent, texts in intents.items():
         yield f"- intent: {_quoted(intent)}"
         if all(map(_is_plain, texts)):
             yield "  examples: |"
-            yield from (f"    - {text}" for text in texts)
+            yield from (f"    - {marked.get(text, text)}" for text in texts)
             continue
         yield "  examples:"
         for text in texts:
-            yield f"  - text: {_quoted(text)}"
+            yield f"  - text: {_quoted(marked.get(text, text) if _is_plain(text) else text)}"
             if not _is_plain(text):
                 yield "    metadata: {verbatim: true}"
 
