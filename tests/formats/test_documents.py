@@ -152,3 +152,11 @@ BOMB = "a0: &a0 [lol]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9} x]\n" 
 def test_mistakes_name_the_cause(save, name, content, message):
     with pytest.raises(InputError, match=message):
         read(save(name, content))
+
+
+def test_ids_and_times_come_with_each_label_of_their_row(save):
+    rows = '{"text": "a", "label": ["x", "y"], "No": 7, "at": "2024"}\n{"text": "b", "label": "x"}'
+    path = save("a.jsonl", rows)
+    examples = read(path, id="no", time="at")
+    assert (examples.ids, examples.times) == ([7, 7, None], ["2024", "2024", None])
+    assert read(path, time="at").ids is None

@@ -38,7 +38,7 @@ def test_paths_are_relative_to_their_table(save, tmp_path):
         "/b.png",
     ]
     with pytest.raises(InputError, match="by their paths"):
-        read(table, paths=False)
+        read(table, trusted=False)
 
 
 def test_file_names_beside_texts_are_attachments_unless_asked_for(save, tmp_path):
@@ -68,7 +68,7 @@ def test_a_zip_is_read_like_a_folder(tmp_path, top):
 
 
 def test_a_zip_that_is_damaged_or_swells_is_refused(save, tmp_path, monkeypatch):
-    monkeypatch.setattr("newkind.formats.archive.ALWAYS_UNPACKED", 1000)
+    monkeypatch.setattr("newkind.formats.source.ALWAYS_UNPACKED", 1000)
     with zipfile.ZipFile(path := tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("cat/1.png", bytes(100_000))
     with pytest.raises(InputError, match="would unpack to 100,000 bytes"):

@@ -10,9 +10,6 @@ from newkind.formats import folder, pictures
 from newkind.formats.rows import Row, Rows
 from newkind.formats.source import Source
 
-ALWAYS_UNPACKED = 1 << 28  # bytes
-MOST_GROWTH = 8  # pictures hardly shrink in an archive
-
 
 def read(source: Source) -> Rows:
     with _explained(source):
@@ -28,7 +25,7 @@ def read(source: Source) -> Rows:
         raise source.error("has no pictures. Unpack it, and pass the file that you mean.")
     folder.skip(source, sorted(members.keys() - paths), folder.NO_PICTURES)
     size = sum(members[path].file_size for path in paths)
-    if size > max(ALWAYS_UNPACKED, MOST_GROWTH * source.file.seek(0, 2)):
+    if size > source.most_unpacked:
         raise source.error(f"would unpack to {size:,} bytes. Unpack it, and pass the folder.")
 
     # Archiving a folder puts that folder itself at the top.

@@ -21,6 +21,9 @@ class Examples:
     """Texts, or pictures as paths or bytes."""
     labels: list[Label]
     notes: list[str]
+    ids: list[Any] | None = None
+    times: list[Any] | None = None
+    """Like `ids`, a cell for each item as it is written, if its column was named."""
 
 
 def read(
@@ -30,28 +33,44 @@ def read(
     label: str | None = None,
     sheet: str | None = None,
     none: str | int | None = None,
+    id: str | None = None,
+    time: str | None = None,
+    trusted: bool = True,
     paths: bool = True,
 ) -> Examples:
     """Read a file, a folder or "-" (standard input), with items and labels as they are written.
 
-    `text` and `label` name columns, and `none` is the label that means "none of the classes".
-    `paths=False` refuses a table of picture paths, as it must for a file from a stranger.
+    `text`, `label`, `id` and `time` name columns, and `none` is the label that means "none of the
+    classes". `trusted=False`, for a file from a stranger, refuses a table of picture paths and
+    Parquet that unpacks to too much.
     """
     with ExitStack() as closing:
         opened = Source(
-            path_of(source), closing, text, label, sheet, needs_labels=True, paths=paths
+            path_of(source),
+            closing,
+            text,
+            label,
+            sheet,
+            needs_labels=True,
+            trusted=trusted and paths,
         )
         table = Table(opened)
         column = columns.label_column(opened, table.rows, table.text)
         if table.rows.named:
             opened.notes.append(f"{table.contents} are in {table.text!r} and labels in {column!r}.")
-        items, cells = _pairs(opened, table, column)
+        named = [None if name is None else table.column(name) for name in (id, time)]
+        details: dict[str | None, list[Any]] = {name: [] for name in named if name}
+        items, cells = _pairs(opened, table, column, details)
     if not items:
         raise opened.error("has no rows. Check that it was saved or exported in full.")
-    return Examples(items, _labels(opened, cells, none, typed=table.rows.typed), opened.notes)
+    labels = _labels(opened, cells, none, typed=table.rows.typed)
+    return Examples(items, labels, opened.notes, *map(details.get, named))
 
 
-def _pairs(source: Source, table: Table, column: str) -> tuple[list[Item], list[object]]:
+def _pairs(
+    source: Source, table: Table, column: str, details: dict[Any, list[Any]]
+) -> tuple[list[Item], list[object]]:
+    """The items and their label cells. The columns in `details` are filled alongside."""
     items: list[Item] = []
     cells: list[object] = []
     several = 0
@@ -67,6 +86,8 @@ def _pairs(source: Source, table: Table, column: str) -> tuple[list[Item], list[
                 )
             items.append(item)
             cells.append(label)
+            for name, detail in details.items():
+                detail.append(row.get(name))
     if several:
         source.notes.append(f"Kept {counted(several, 'row')} with several labels under each.")
     return items, cells

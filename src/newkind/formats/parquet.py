@@ -1,22 +1,28 @@
 """Parquet."""
 
 import pickle
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import Any
 
 from newkind.errors import InputError
+from newkind.formats import parquet_size
 from newkind.formats.rows import CannotHoldError, Row, Rows, Target, Write, shown, unique
 from newkind.formats.source import Source
 
 READ_BATCH = 1024
+MOST_SECONDS = 60  # to unpack a file that is not trusted
 GROUP_BYTES = 1 << 24
 
 
 def read(source: Source) -> Rows:
     import pyarrow.parquet as pq
 
+    if not source.trusted:
+        _check_size(source)
     with _explained(source):
         file = pq.ParquetFile(source.file, buffer_size=1 << 20, pre_buffer=False)
         schema = file.schema_arrow
@@ -30,6 +36,25 @@ def read(source: Source) -> Rows:
     return Rows(columns, stream(), typed=True, types=dict(zip(columns, schema.types, strict=True)))
 
 
+def _check_size(source: Source) -> None:
+    most = source.most_unpacked
+    command = [sys.executable, "-P", parquet_size.__file__, source.path, most, READ_BATCH]
+    try:
+        done = subprocess.run(list(map(str, command)), capture_output=True, timeout=MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise source.error(
+            f"takes over {MOST_SECONDS} seconds to unpack. Send it in parts."
+        ) from None
+    if done.returncode == parquet_size.TOO_LARGE:
+        raise source.error(f"unpacks to over {most:,} bytes. Send it in parts.")
+    if done.returncode:
+        raise _unreadable(source, done.stderr.decode(errors="replace").strip().split("\n")[-1])
+
+
+def _unreadable(source: Source, cause: object) -> InputError:
+    return source.error(f"cannot be read as Parquet ({cause}). Export it again.")
+
+
 @contextmanager
 def _explained(source: Source) -> Iterator[None]:
     import pyarrow as pa
@@ -39,7 +64,7 @@ def _explained(source: Source) -> Iterator[None]:
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise source.error(f"cannot be read as Parquet ({error}). Export it again.") from error
+        raise _unreadable(source, error) from error
 
 
 @contextmanager
@@ -47,7 +72,9 @@ def write(target: Target) -> Iterator[Write]:
     """Parquet states its types first, but they are known only at the end, so rows wait on disk."""
     import pyarrow as pa
 
-    types: dict[str, Any] = {name: target.types.get(name, pa.null()) for name in target.columns}
+    plain: dict[object, Any] = {int: pa.int64(), float: pa.float64(), str: pa.string()}
+    stated = {name: plain.get(kind, kind) for name, kind in target.types.items()}
+    types = {name: stated.get(name, pa.null()) for name in target.columns}
     mixed: set[str] = set()
     batches = 0
 

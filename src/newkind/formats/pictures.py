@@ -55,7 +55,7 @@ def item(source: Source, cell: object, number: int) -> Path | PictureFile | str:
         return PictureFile(content, name if isinstance(name, str) and name else f"#{number}")
     if not (written := shown(name).strip()):
         return ""
-    if not source.paths:
+    if not source.trusted:
         raise source.error("gives pictures by their paths, which are not read here. Send pictures.")
     # Paths are relative to the table or, failing that, to where the user is.
     beside = (source.path.parent if source.path else Path()) / written

@@ -1,6 +1,7 @@
 """A file or standard input, opened as lines of text, with what the user asked of it."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -15,6 +16,8 @@ from newkind.formats.rows import SAMPLE_ROWS
 
 MAX_LINE = 1 << 24  # characters: room for the longest text, escaped as JSON
 ENCODING_SAMPLE = 1 << 20  # bytes
+ALWAYS_UNPACKED = 1 << 28  # bytes
+MOST_GROWTH = 8
 
 # What Windows, macOS and spreadsheets save. Rarer encodings win only by mistake on short files.
 ENCODINGS = [
@@ -34,7 +37,7 @@ class Source:
     label: str | None = None
     sheet: str | None = None
     needs_labels: bool = False
-    paths: bool = True  # whether a cell may name another file to read
+    trusted: bool = True  # whether a cell may name a file to read, and Parquet may be of any size
     max_line: int = MAX_LINE
     hint: str = ""  # ends every error
     notes: list[str] = field(default_factory=list)
@@ -56,6 +59,11 @@ class Source:
             return self.closing.enter_context(self.path.open("rb"))
         except OSError as error:
             raise self.error(f"cannot be read: {error.strerror}. Check the path.") from error
+
+    @property
+    def most_unpacked(self) -> int:
+        """In bytes. Real pictures and texts shrink less than this allows for."""
+        return max(ALWAYS_UNPACKED, MOST_GROWTH * os.fstat(self.file.fileno()).st_size)
 
     @cached_property
     def head(self) -> list[str]:

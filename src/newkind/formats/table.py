@@ -70,11 +70,18 @@ class Table:
 
 @contextmanager
 def open_table(
-    source: Location, *, text: str | None = None, sheet: str | None = None, paths: bool = True
+    source: Location,
+    *,
+    text: str | None = None,
+    sheet: str | None = None,
+    trusted: bool = True,
+    paths: bool = True,
 ) -> Iterator[Table]:
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
-        table = Table(Source(path_of(source), closing, text=text, sheet=sheet, paths=paths))
+        table = Table(
+            Source(path_of(source), closing, text=text, sheet=sheet, trusted=trusted and paths)
+        )
         if table.rows.named:
             table.notes.append(f"{table.contents} are in {table.text!r}.")
         yield table

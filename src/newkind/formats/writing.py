@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,22 +32,28 @@ class Writer:
 
 @contextmanager
 def write_table(
-    target: Location, columns: Sequence[str], *, like: Table | None = None
+    target: Location,
+    columns: Sequence[str],
+    *,
+    like: Table | None = None,
+    types: Mapping[str, type] | None = None,
 ) -> Iterator[Writer]:
     """Write the format that the suffix names, or CSV to "-" (standard output).
 
-    The columns that come from `like` keep their Parquet types. The target changes only on success.
+    The columns that come from `like` keep their Parquet types, and `types` may state int, float or
+    str for others. The target changes only on success.
     """
+    stated = {**(_types(like) if like else {}), **(types or {})}
     path = path_of(target)
     if path is None:
         sys.stdout.flush()
-        with _writer(path, sys.stdout.buffer, columns, like) as writer:
+        with _writer(path, sys.stdout.buffer, columns, stated) as writer:
             yield writer
         return
     with (
         _draft(path) as draft,
         draft.open("wb") as file,
-        _writer(path, file, columns, like) as writer,
+        _writer(path, file, columns, stated) as writer,
     ):
         yield writer
 
@@ -117,7 +123,7 @@ def _written(target: Location, labels: Sequence[Label], none: str | int) -> list
 def _put(
     path: Path | None, file: BinaryIO, items: Sequence[str], labels: Sequence[Label]
 ) -> list[str]:
-    with _writer(path, file, ["text", "label"], None) as writer:
+    with _writer(path, file, ["text", "label"], {}) as writer:
         for start in range(0, len(items), EXAMPLE_BATCH):
             part = slice(start, start + EXAMPLE_BATCH)
             pairs = zip(items[part], labels[part], strict=True)
@@ -132,13 +138,13 @@ def _tally(items: Sequence[str], labels: Sequence[Label]) -> Counter[tuple[str, 
 
 @contextmanager
 def _writer(
-    path: Path | None, file: BinaryIO, columns: Sequence[str], like: Table | None
+    path: Path | None, file: BinaryIO, columns: Sequence[str], types: Mapping[str, object]
 ) -> Iterator[Writer]:
     writers = {suffix: each.write for suffix, each in FORMATS.items() if each.write}
     suffix = path.suffix.lower() if path else ".csv"
     if suffix not in writers:
         raise InputError(f"{path}: cannot write this format. Use one of {', '.join(writers)}.")
-    target = Target(file, list(columns), _types(like) if like else {}, notes=[], path=path)
+    target = Target(file, list(columns), types, notes=[], path=path)
     try:
         with writers[suffix](target) as write:
             yield Writer(write, target.notes)
