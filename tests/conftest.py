@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from hypothesis import HealthCheck, settings
 from PIL import Image
 
 from newkind import Model
+from newkind.cli import main
 from newkind.cli.demo import sample as bundled_sample
 
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -68,6 +70,33 @@ def model(path, sample):
 def proposals(model, sample):
     model.collect(sample.traffic, ids=[f"T-{row}" for row in range(len(sample.traffic))])
     return model.discover()
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command in this process, in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["newkind", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        lines = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else None
+        return SimpleNamespace(out=out, err=err, lines=lines, json=lines[0] if lines else None)
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(name, *rows):
+        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+        return tmp_path / name
+
+    return write
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,8 @@
-"""The default method as a scikit-learn classifier, for texts or vectors."""
+"""The default method as a scikit-learn classifier, for texts or vectors.
+
+It calls the method and not `Model`, whose items cannot be vectors, which tidies labels, and whose
+database cannot be pickled.
+"""
 
 from typing import Any, Self
 
@@ -13,6 +17,7 @@ from newkind.arrays import Floats, unit
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.language import foreign_language
 from newkind.errors import InputError
+from newkind.loop.core import encode_names
 from newkind.methods import Lesson
 from newkind.methods.kernel import KernelClassifier
 
@@ -68,8 +73,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._classifier.scores(self._encode(X, first=False))
 
     def _learn(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, *, first: bool) -> Self:
-        if self.reject_share is not None and not 0 <= self.reject_share < 1:
-            raise InputError(f"reject_share must be in [0, 1), not {self.reject_share}")
+        values.check_share(self.reject_share)
         labels = validate_data(self, y=y, reset=False)
         items = self._encode(X, first=first)
         items = Encoded(items.vectors.astype(np.float32), items.texts)
@@ -116,8 +120,9 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return Encoded(encoders.load(self.encoder_).encode(texts), texts)
 
     def _names(self) -> Encoded | None:
-        names = [values.spoken(label) for label in self._taught if isinstance(label, str)]
-        return self._encode(names, first=False) if names and self.encoder_ else None
+        if self.encoder_ is None:
+            return None
+        return encode_names(self._taught.tolist(), encoders.load(self.encoder_))
 
 
 def _texts(X: Any) -> list[str] | None:

@@ -57,8 +57,15 @@ def texts_among(items: Sequence[Item]) -> list[str]:
 
 
 def as_labels(labels: Iterable[Any], count: int) -> list[Label | None]:
-    """None is "no class"; a missing value is EMPTY."""
-    return _each(labels, "label", lambda label: None if label is None else as_label(label), count)
+    """None is "no class"; a missing value is EMPTY, and so is a data frame's null."""
+    none = EMPTY if hasattr(labels, "isna") or hasattr(labels, "is_null") else None
+    return _each(labels, "label", lambda label: none if label is None else as_label(label), count)
+
+
+def check_share(share: float | None) -> None:
+    """Of known items that may be rejected."""
+    if share is not None and not 0 <= share < 1:
+        raise InputError(f"the share must be at least 0 and below 1, such as 0.05, not {share}")
 
 
 def as_ids(ids: Iterable[Any] | None, count: int) -> list[Id | None]:
@@ -119,6 +126,13 @@ def digest(item: Item) -> int:
         return item.digest
     hashed = hashlib.blake2b(tidy(item).encode(), digest_size=8).digest()
     return int.from_bytes(hashed, signed=True)
+
+
+def styled_like(name: str, classes: Iterable[Label]) -> str:
+    """A suggested name with underscores for spaces, where that is how the classes are named."""
+    names = [str(label) for label in classes]
+    joined = sum("_" in one and " " not in one for one in names)
+    return name.replace(" ", "_") if joined > sum(" " in one for one in names) else name
 
 
 def folded(label: Label) -> str:

@@ -11,7 +11,9 @@ def test_the_whole_loop(run, table, sample):
     table("new.csv", ["ticket", "message"], *enumerate(sample.traffic))
     table("test.csv", ["text", "label"], *((item, sample.truth[item]) for item in sample.test))
     assert "Learned 84 examples" in run("learn", "m.nk", "train.csv").out
-    assert run("evaluate", "m.nk", "test.csv", "--json").json["unknown_f1"] > 0.85
+    evaluated = run("evaluate", "m.nk", "test.csv", "--json")
+    assert evaluated.json["unknown_f1"] > 0.85
+    assert "count as unknown: 'cancel_subscription', 'discount_code'" in evaluated.err
 
     found = run("discover", "m.nk", "new.csv", "--id", "ticket", "--json").json
     assert found[0]["ids"][0] == str(sample.traffic.index(found[0]["items"][0]))
@@ -127,6 +129,11 @@ def test_an_integer_model_takes_labels_from_csv_and_arguments(run, path, table, 
         (["threshold", "model.nk", "--reject", "lots"], "5%"),
         (["evaluate", "model.nk", "--report", "no/where.html"], "cannot write"),
         (["demo", "model.nk"], "exists already"),
+        (["discover", "model.nk", "--id", "ticket"], "need a file"),
+        (["discover", "model.nk", "--grouping", "magic"], "choose from ward, birch"),
+        (["evaluate", "model.nk", "--label", "intent"], "need a file"),
+        (["sort", "model.nk", ".", "."], "exists already"),
+        (["sort", "model.nk", "good.csv", "sorted"], "not a folder"),
     ],
 )
 def test_a_mistake_gets_one_line_and_changes_no_file(run, model, table, tmp_path, arguments, cause):
@@ -138,6 +145,21 @@ def test_a_mistake_gets_one_line_and_changes_no_file(run, model, table, tmp_path
     assert error.startswith("Error: ")
     assert cause in error
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_sorting_copies_files_into_folders_that_any_system_allows(run, model, path, tmp_path):
+    model.rename("refund", "../refund?")
+    model.rename("login_problem", "NUL")
+    texts = {"a/1.txt": "I want a refund", "b/1.txt": "refund me please", "2.txt": "what a sunset"}
+    for name, text in (texts | {"3.txt": "I forgot my password"}).items():
+        (file := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, "utf-8")
+    assert run("sort", path, "in", "out", "--json").json[0] == {"label": "../refund?", "files": 2}
+    copies = {
+        file.relative_to(tmp_path / "out").as_posix() for file in tmp_path.glob("out/**/*.txt")
+    }
+    assert copies == {"_._refund_/1.txt", "_._refund_/1 (2).txt", "_NUL/3.txt", "2.txt"}
+    assert len(list(tmp_path.glob("in/**/*.txt"))) == 4
 
 
 def test_the_demo_measures_and_never_overwrites(run):

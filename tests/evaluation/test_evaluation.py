@@ -65,3 +65,13 @@ def test_explain_shows_how_near_an_unknown_came(model):
     assert why.prediction.label is None
     assert why.prediction.score < why.threshold == model.threshold
     assert 2 <= len(why.words) <= 40
+
+
+def test_the_report_shows_wrong_pictures_as_thumbnails(drawings):
+    labels = ["bars", *drawings.labels[1:]]
+    with Model(encoder="filters") as model:
+        model.learn(drawings.items, labels)
+        estimate, test = model.evaluate(), model.evaluate(drawings.test[:1], ["bars"])
+        assert "data:image/jpeg" in estimate.html()
+    assert test.html().count("data:image/jpeg") == 1
+    assert "IMG_0.png" in estimate.html()  # the model is closed, so only the name is left

@@ -1,4 +1,3 @@
-import csv
 import os
 import shutil
 import threading
@@ -41,16 +40,6 @@ def client(model, serve):
 def blank(path):
     with Model(path) as model:
         yield model
-
-
-@pytest.fixture
-def table(tmp_path):
-    def write(name, *rows):
-        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
-        return tmp_path / name
-
-    return write
 
 
 @pytest.fixture(scope="module")

@@ -192,12 +192,26 @@ def test_signing_in_and_downloading(model, serve, visit, sample, tmp_path):
         press(page, "Examples")
     download.value.save_as(tmp_path / "examples.xlsx")
     assert read(tmp_path / "examples.xlsx").items == sample.items
+    page.get_by_label("Format of the examples").select_option("Rasa YAML")
+    with page.expect_download() as download:
+        press(page, "Examples")
+    assert download.value.path().read_text("utf-8").startswith('version: "3.1"')
+
+
+def test_discovering_again_can_look_for_finer_groups(client, visit, model, proposals):
+    page = visit(client)
+    press(page, "Discover again")
+    page.get_by_label("Groups").select_option("2")
+    with page.expect_response("**/v1/discover?") as reply:
+        press(page, "Discover")
+    assert reply.value.request.post_data_json == {"granularity": 2}
+    expect(page.get_by_text(f"{len(model.proposals)} proposals from")).to_be_visible()
 
 
 def test_the_map_leads_to_a_class(client, visit, model):
     page = visit(client, "map")
     [island, *_] = model.map()
-    x, y, text = island.points[0]
+    x, y, text, _ = island.points[0]
     box = page.locator("canvas").bounding_box()
     page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
     expect(page.locator(".tip")).to_contain_text(text)

@@ -90,3 +90,15 @@ def test_the_page_from_a_zip_to_a_new_class(model, serve, visit, drawings, tmp_p
     page.goto("/#/classes")
     expect(page.get_by_text("Estimated by")).to_be_visible()
     shows(3)
+
+
+def test_the_map_shows_thumbnails(client, visit, model):
+    page = visit(client, "history")
+    with page.expect_response("**/v1/thumbnails/examples/*"):
+        page.goto("/#/map")
+    x, y, _, number = model.map()[0].points[0]
+    box = page.locator("canvas").bounding_box()
+    page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    tip = page.locator(".tip img")
+    expect(tip).to_have_attribute("data-path", f"v1/thumbnails/examples/{number}")
+    expect(tip).to_have_js_property("naturalWidth", 48)

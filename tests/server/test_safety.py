@@ -31,6 +31,7 @@ def bearer(token):
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
         {"Host": "other.example"},
+        {"X-Forwarded-For": "127.0.0.2"},
         {"Host": "localhost.other.example:8000"},
     ],
 )

@@ -6,12 +6,22 @@ from collections.abc import Callable
 
 import typer
 
-from newkind.cli import demo, editing, learning, pool, predicting, reviewing, serving, understanding
+from newkind.cli import (
+    demo,
+    editing,
+    learning,
+    pool,
+    predicting,
+    reviewing,
+    serving,
+    sorting,
+    understanding,
+)
 from newkind.cli.output import messages, say
 from newkind.errors import NewkindError
 
 app = typer.Typer(
-    help='Classify texts, say "unknown", find the new classes among the unknowns, and learn them.',
+    help='Classify texts or pictures, say "unknown", find the new classes, and learn them.',
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -22,6 +32,7 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
         demo.demo,
         learning.learn,
         predicting.predict,
+        sorting.sort,
         reviewing.discover,
         reviewing.proposals,
         reviewing.accept,

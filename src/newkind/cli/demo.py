@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ from typer import Argument, Option
 from newkind.cli import options as o
 from newkind.cli import serving
 from newkind.cli.learning import started
-from newkind.cli.output import write, write_json, write_rows
+from newkind.cli.output import say, write, write_json, write_rows
 from newkind.cli.reviewing import write_proposals
 from newkind.errors import InputError
 
@@ -34,9 +35,17 @@ def demo(
     port: Annotated[
         int | None, Option(min=0, max=65535, help="For --serve. Default: any free port.")
     ] = None,
+    files: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Only write the sample there, as CSV files.")
+    ] = None,
     as_json: o.Json = False,
 ) -> None:
     """Run the whole loop on a bundled sample, and leave a model to play with."""
+    if files:
+        if path or serve or port is not None or as_json:
+            raise InputError("--files goes alone")
+        _write_files(files)
+        return
     if path and path.exists():
         raise InputError(f"{path} exists already; name a new file")
     if (serve and as_json) or (port is not None and not serve):
@@ -98,7 +107,8 @@ def demo(
     write(f"The model is in {path}. Try:")
     write(f'  newkind predict {path} "my parcel never came" "do you sell gift cards?"')
     write(f'  newkind explain {path} "I want my money back"')
-    write(f"  newkind undo {path}, then newkind proposals {path}")
+    write(f"  newkind undo {path}")
+    write(f"  newkind proposals {path}")
     write(f"  newkind serve {path} --open")
 
 
@@ -111,6 +121,25 @@ def sample() -> tuple[Rows, Rows, Rows]:
         for row in csv.DictReader(file):
             parts[row["part"]][row["text"]] = row["label"]
     return parts["learn"], parts["traffic"], parts["test"]
+
+
+def _write_files(folder: Path) -> None:
+    from newkind import formats
+
+    examples, traffic, test = sample()
+    tables: dict[str, list[dict[str, object]]] = {
+        "labelled.csv": [{"text": text, "label": label} for text, label in examples.items()],
+        "new.csv": [{"ticket": f"T-{n}", "text": text} for n, text in enumerate(traffic, 1)],
+        "test.csv": [{"text": text, "label": label} for text, label in test.items()],
+    }
+    if taken := [folder / name for name in tables if (folder / name).exists()]:
+        raise InputError(f"{taken[0]} exists already; name another folder")
+    with suppress(OSError):  # writing then says what is wrong
+        folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in tables.items():
+        with formats.write_table(folder / name, list(rows[0])) as writer:
+            writer.write(rows)
+    say(f"Wrote {', '.join(tables)}.")
 
 
 def _prepare_review(path: Path) -> None:

@@ -1,6 +1,5 @@
 """Commands that find proposals and decide them."""
 
-from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,14 +8,14 @@ from typer import Argument, Option
 from newkind.cli import options as o
 from newkind.cli.learning import started
 from newkind.cli.output import say, shorten, write_change, write_json, write_rows
-from newkind.cli.predicting import stream
+from newkind.cli.predicting import collect_files
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from newkind import Model
     from newkind.results import Proposal
 
-Ids = Annotated[list[int], Argument(metavar="ID...", help="Proposals, as discover lists them.")]
+_IDS = Argument(metavar="ID...", help="Proposals, as discover lists them.")
 
 
 def discover(
@@ -27,31 +26,45 @@ def discover(
     granularity: Annotated[
         float, Option(min=0.1, max=10, help="2 looks for twice as many groups, 0.5 for half.")
     ] = 1,
+    grouping: Annotated[
+        str | None, Option(help="ward or birch. Default: the method's own.")
+    ] = None,
+    naming: Annotated[
+        str | None, Option(help="meaning or singlerank. Default: the method's own.")
+    ] = None,
     text: o.Text = None,
     id_column: o.IdColumn = None,
     time_column: o.TimeColumn = None,
     sheet: o.Sheet = None,
     encoder: o.Encoder = None,
+    method: o.Method = None,
+    settings: o.Settings = None,
     memory: o.Memory = None,
     keep_examples: o.KeepExamples = None,
+    device: o.Device = None,
+    scheduler: o.Scheduler = None,
     as_json: o.Json = False,
 ) -> None:
     """Group the pooled items into named proposals. With files, this can also start a model."""
-    from newkind import formats
-
+    columns = {"text": text, "id": id_column, "time": time_column, "sheet": sheet}
     if not files:
-        o.open_model(path).close()
-    for file in files or []:  # find a mistake in the last file before collecting the first
-        if file != "-":
-            with formats.open_table(file, text=text, sheet=sheet) as table:
-                for column in filter(None, (id_column, time_column)):
-                    table.column(column)
-    with started(path, encoder, memory=memory, keep_examples=keep_examples) as model:
-        for file in files or []:
-            with formats.open_table(file, text=text, sheet=sheet) as table:
-                deque(stream(model, table, True, id_column, time_column), maxlen=0)
-        _list(model, model.discover(granularity=granularity), as_json)
-    if not as_json and len(model.proposals):
+        if scheduler or any(columns.values()):
+            raise InputError("--text, --id, --time, --sheet and --scheduler need a file to collect")
+        o.open_model(path).close()  # with nothing to collect, a missing model is a mistake
+    with started(
+        path,
+        encoder,
+        method=method,
+        settings=o.settings(settings),
+        memory=memory,
+        keep_examples=keep_examples,
+        device=None if scheduler else device,
+    ) as model:
+        if files:
+            collect_files(model, files, scheduler, device, **columns)
+        found = model.discover(granularity=granularity, grouping=grouping, naming=naming)
+        _list(model, found, as_json)
+    if found and not as_json:
         say(f"Next: newkind proposals {path} ID, to read one; then accept or dismiss it.")
 
 
@@ -77,9 +90,7 @@ def proposals(
 
 def accept(
     path: o.ModelPath,
-    ids: Annotated[
-        list[int] | None, Argument(metavar="ID...", help="Proposals, as discover lists them.")
-    ] = None,
+    ids: Annotated[list[int] | None, _IDS] = None,
     name: Annotated[
         str | None, Option(help="One class for them all, new or old. Default: each one's name.")
     ] = None,
@@ -87,12 +98,13 @@ def accept(
         list[int] | None, Option(metavar="NUMBER", help="An item to leave out. Repeatable.")
     ] = None,
     everything: Annotated[bool, Option("--all", help="Accept every proposal.")] = False,
+    device: o.Device = None,
     as_json: o.Json = False,
 ) -> None:
     """Learn proposals as classes."""
     if everything == bool(ids):
         raise InputError("give either proposal ids or --all")
-    model = o.open_model(path)
+    model = o.open_model(path, device)
     chosen = ids or [proposal.id for proposal in model.proposals.summaries(members=0)]
     if not chosen:
         raise InputError("there is no undecided proposal; run discover first")
@@ -100,9 +112,14 @@ def accept(
     write_change(model.accept(chosen, label, without=without or ()), as_json)
 
 
-def dismiss(path: o.ModelPath, ids: Ids, as_json: o.Json = False) -> None:
+def dismiss(
+    path: o.ModelPath,
+    ids: Annotated[list[int], _IDS],
+    device: o.Device = None,
+    as_json: o.Json = False,
+) -> None:
     """Learn proposals as noise, so that their like is not proposed again."""
-    write_change(o.open_model(path).dismiss(ids), as_json)
+    write_change(o.open_model(path, device).dismiss(ids), as_json)
 
 
 def write_proposals(found: Sequence["Proposal"]) -> None:

@@ -35,6 +35,7 @@ def serve(
     ] = None,
     create: Annotated[bool, Option("--create", help="Start a model if there is none.")] = False,
     browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+    device: o.Device = None,
 ) -> None:
     """Start the HTTP API and the review page.
 
@@ -50,7 +51,10 @@ def serve(
     tokens = Tokens(*(os.getenv(f"NEWKIND_{name}") or None for name in ("TOKEN", "PREDICT_TOKEN")))
     if not create and not path.exists():
         raise InputError(f"there is no model at {path}; add --create to start one in the page")
-    with running.listen(host, port, tokens) as listener, Model(path, create=create) as model:
+    with (
+        running.listen(host, port, tokens) as listener,
+        Model(path, device=device, create=create) as model,
+    ):
         if collect and not _is_writable(path):
             raise InputError(f"{path} or its folder is read-only; serve it with --no-collect")
         # Loads the encoder, so that the first request need not.
@@ -81,7 +85,7 @@ def _what_is_kept(model: "Model", collect: bool, days: float | None) -> str:
     from newkind.loop.pool import MOST_KNOWN, MOST_UNKNOWN
 
     items = f"{model.kind or 'item'}s"
-    others = f" and {MOST_KNOWN:,} others" if model.keep_examples else ""
+    others = f" and {MOST_KNOWN:,} others" if model.relearns else ""
     expiry = "" if days is None else f" Pooled {items} are deleted after {days:g} days."
     if not collect:
         return f"It keeps none of the {items} that it predicts.{expiry}"

@@ -25,7 +25,7 @@ def classes(
     """List the classes, or the examples of one."""
     model = o.open_model(path)
     if name is not None and not model.keep_examples:
-        raise InputError("cannot show examples: with --no-keep-examples, a model holds only sums")
+        raise InputError("cannot show examples: this model keeps none")
     if name is not None and as_json:
         write_json([as_dict(example) for example in model.examples(name)])
     elif name is not None:
@@ -50,10 +50,11 @@ def history(path: o.ModelPath, as_json: o.Json = False) -> None:
 def explain(
     path: o.ModelPath,
     text: Annotated[str, Argument(help="A text, or a picture's path.")],
+    device: o.Device = None,
     as_json: o.Json = False,
 ) -> None:
     """Show the examples and words behind an answer."""
-    model = o.open_model(path)
+    model = o.open_model(path, device)
     why = model.explain(*o.items([text], model))
     if as_json:
         write_json(why.as_json())
@@ -87,16 +88,26 @@ def evaluate(
     label: o.LabelColumn = None,
     sheet: o.Sheet = None,
     none: o.NoneLabel = None,
+    device: o.Device = None,
     as_json: o.Json = False,
 ) -> None:
     """Measure a model. Labels that it lacks count as unknown."""
-    model = o.open_model(path)
+    from newkind.files.learning import read_files
+    from newkind.formats.rows import listed
+
+    if not files and (text or label or sheet or none):
+        raise InputError("--text, --label, --sheet and --none need a file to evaluate on")
+    model = o.open_model(path, device)
     if report:
         o.refuse_overwriting(path, report)
     if files:
-        result = model.evaluate(
-            *o.read_examples(files, text=text, label=label, sheet=sheet, none=none)
-        )
+        examples = read_files(files, text=text, label=label, sheet=sheet, none=none)
+        result = model.evaluate(examples.items, examples.labels)
+        if lacking := {
+            examples.labels[one.row - 1] for one in result.outcomes if one.truth is None
+        } - {None}:
+            names = listed(sorted(map(str, lacking)), most=5)
+            say(f"The model has no such class, so these labels count as unknown: {names}.")
     else:
         result = model.evaluate()
         say("Estimated from the examples, each answered as if it had not been learned.")

@@ -1,7 +1,7 @@
 """Score predictions against the truth, with "unknown" as one more right answer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from statistics import fmean
 from typing import Any
@@ -21,6 +21,8 @@ class Outcome:
     item: str
     truth: Label | None
     prediction: Prediction
+    thumbnail: Callable[[], bytes] | None = field(default=None, repr=False, compare=False)
+    """For a picture, makes a small JPEG of it."""
 
     def as_json(self) -> dict[str, Any]:
         known = {"row": self.row, "item": self.item, "truth": self.truth}
@@ -45,7 +47,7 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Figures:
     """A figure is None where the rows cannot give it, such as AUROC with no unknown row."""
 
     rows: int
@@ -69,6 +71,10 @@ class Evaluation:
     classes: list[ClassFigures] = field(repr=False)
     confusions: list[Confusion] = field(repr=False)
     """Commonest first."""
+
+
+@dataclass(frozen=True)
+class Evaluation(Figures):
     threshold: float = field(repr=False)
     outcomes: list[Outcome] = field(repr=False)
 
@@ -87,12 +93,12 @@ class Evaluation:
             if one.prediction.label is not None and one.prediction.confidence >= SURE
         ]
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, most_wrong: int | None = None) -> dict[str, Any]:
         figures = {one.name: getattr(self, one.name) for one in fields(self) if one.repr}
         return figures | {
             "classes": [asdict(one) for one in self.classes],
             "confusions": [asdict(one) for one in self.confusions],
-            "wrong": [one.as_json() for one in self.wrong],
+            "wrong": [one.as_json() for one in self.wrong[:most_wrong]],
             "mislabelled": [one.row for one in self.mislabelled],
         }
 

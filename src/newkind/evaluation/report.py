@@ -1,12 +1,14 @@
 """An evaluation as one HTML file, with its plots drawn in SVG."""
 
+import base64
 from pathlib import Path
 
 import jinja2
 import numpy as np
 
+from newkind.errors import NewkindError
 from newkind.evaluation.figures import headlines
-from newkind.evaluation.metrics import Evaluation, reliability
+from newkind.evaluation.metrics import Evaluation, Outcome, reliability
 
 SCORE_BINS = np.linspace(0, 1.2, 31)
 MOST_ROWS = 500
@@ -31,4 +33,13 @@ def render(evaluation: Evaluation) -> str:
         top_score=SCORE_BINS[-1],
         reliability=reliability(known),
         most_rows=MOST_ROWS,
+        thumbnail=_thumbnail,
     )
+
+
+def _thumbnail(outcome: Outcome) -> str | None:
+    """In Base64. A picture that has gone since the evaluation is shown by its name alone."""
+    try:
+        return base64.b64encode(outcome.thumbnail()).decode() if outcome.thumbnail else None
+    except NewkindError:
+        return None

@@ -20,7 +20,9 @@ LONGEST_CAPTION = 140
 NUDGES = 40
 
 Kind = Literal["class", "proposal", "unknown"]
-Point = tuple[float, float, str]
+Point = tuple[float, float, str, int]
+Shown = tuple[str, int]
+"""An item's caption and number."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Island:
     x: float
     y: float
     points: list[Point]
-    """A sample of its items: x, y and the start of the text."""
+    """A sample of its items: x, y, the start of the text or the picture's name, and its number."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class _Group:
     proposal: int | None
     size: int
     vectors: Floats
-    texts: Sequence[str]
+    items: Sequence[Shown]
 
 
 def draw(core: Core) -> list[Island]:
@@ -63,7 +65,8 @@ def draw(core: Core) -> list[Island]:
     for group, place in zip(groups, places, strict=True):
         spots = (place + reach * _spread(group.vectors)[:shown]).astype(float).round(4).tolist()
         points = [
-            (x, y, text[:LONGEST_CAPTION]) for (x, y), text in zip(spots, group.texts, strict=False)
+            (x, y, text[:LONGEST_CAPTION], number)
+            for (x, y), (text, number) in zip(spots, group.items, strict=False)
         ]
         x, y = place.astype(float).round(4).tolist()
         islands.append(Island(group.kind, group.name, group.proposal, group.size, x, y, points))
@@ -76,37 +79,38 @@ def _classes(core: Core, db: Connection) -> Iterator[_Group]:
         for column, label in enumerate(labels):
             rows = np.flatnonzero(lesson.columns == column)
             if len(some := rows[:MOST_POINTS_AN_ISLAND]):  # with keep_examples=False, there is none
-                texts = [captions[number] for number in lesson.numbers[some].tolist()]
-                yield _Group("class", label, None, len(rows), lesson.items.vectors[some], texts)
+                shown = [(captions[number], number) for number in lesson.numbers[some].tolist()]
+                yield _Group("class", label, None, len(rows), lesson.items[some].vectors, shown)
 
 
 def _proposals(db: Connection) -> Iterator[_Group]:
     for one in proposals.select(db, members=MOST_POINTS_AN_ISLAND):
-        vectors, texts = _pooled(db, [member.number for member in one.members])
-        if texts:
-            yield _Group("proposal", one.name, one.id, one.size, vectors, texts)
+        vectors, shown = _pooled(db, [member.number for member in one.members])
+        if shown:
+            yield _Group("proposal", one.name, one.id, one.size, vectors, shown)
 
 
-def _strays(db: Connection) -> tuple[Floats, list[str]]:
+def _strays(db: Connection) -> tuple[Floats, list[Shown]]:
     """The latest unknowns that are in no proposal."""
     older = max(pool.count(db, unknown=True) - MOST_STRAYS, 0)
     latest = pool.select(db, unknown=True, limit=None, offset=older)
     return _pooled(db, [one.number for one in latest if one.proposal is None])
 
 
-def _pooled(db: Connection, numbers: Sequence[int]) -> tuple[Floats, list[str]]:
-    entries = pool.entries(db, numbers).values()
-    return unpack([entry.vector for entry in entries]), [entry.item for entry in entries]
+def _pooled(db: Connection, numbers: Sequence[int]) -> tuple[Floats, list[Shown]]:
+    entries = pool.entries(db, numbers)
+    vectors = unpack([entry.vector for entry in entries.values()])
+    return vectors, [(entry.item, number) for number, entry in entries.items()]
 
 
-def _gather(vectors: Floats, texts: list[str]) -> Iterator[_Group]:
+def _gather(vectors: Floats, shown: list[Shown]) -> Iterator[_Group]:
     from scipy.cluster.hierarchy import fcluster, ward
 
-    count = len(texts) // 12
-    parts = fcluster(ward(vectors), count, "maxclust") if count > 1 else np.zeros(len(texts))
+    count = len(shown) // 12
+    parts = fcluster(ward(vectors), count, "maxclust") if count > 1 else np.zeros(len(shown))
     for part in np.unique(parts):
         rows = np.flatnonzero(parts == part)
-        yield _Group("unknown", None, None, len(rows), vectors[rows], [texts[n] for n in rows])
+        yield _Group("unknown", None, None, len(rows), vectors[rows], [shown[n] for n in rows])
 
 
 def _places(centres: Floats) -> Floats:

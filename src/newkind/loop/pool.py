@@ -19,7 +19,7 @@ MOST_KNOWN = 20_000
 
 
 class Pool:
-    """The unknown items, and the latest of the rest where examples are kept. Oldest first."""
+    """The unknown items, and the latest of the rest where the model relearns. Oldest first."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
@@ -32,14 +32,16 @@ class Pool:
 
     def add(self, *answered: Answers) -> None:
         """Keep the items that `Model.answer` answered, in one transaction."""
-        batches = [(one.encoder, one.entries) for one in answered if one.encoder and one.entries]
+        batches = [
+            (one.encoder, one) for one in answered if one.encoder and (one.entries or one.left_out)
+        ]
         if not batches:
             return
         with self._core.database.write() as db:
-            for encoder, entries in batches:
+            for encoder, one in batches:
                 self._core.encoding.keep(db, encoder)
-                pool.tally(db, entries)
-                pool.add(db, [row for row in entries if row[1] or self._core.keeper.keeps_examples])
+                pool.tally(db, one.entries, one.left_out)
+                pool.add(db, [row for row in one.entries if row[1] or self._core.keeper.relearns])
             pool.trim(db, MOST_KNOWN, unknown=False)
             dropped = pool.trim(db, MOST_UNKNOWN, unknown=True)
         if dropped:

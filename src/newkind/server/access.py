@@ -12,6 +12,7 @@ from newkind.errors import InputError
 
 SHORTEST_TOKEN = 16
 MAKE_A_TOKEN = 'python -c "import secrets; print(secrets.token_urlsafe())" makes one'
+PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 Need = Literal["nothing", "predict", "all"]
 
@@ -54,13 +55,15 @@ def bearer(headers: Headers) -> str | None:
 
 
 def check_site(headers: Headers, need: Need) -> None:
-    """Keep other sites in the user's browser away from a server that has no token."""
+    """Keep other sites in the user's browser, and proxies, away from a server that has no token."""
     host = headers.get("host", "")
     # Another name here is a site that has pointed its own domain at this machine.
     if not is_loopback(host if host.endswith("]") else host.rsplit(":", 1)[0]):
         raise HTTPException(
             403, "without a token only localhost is served; set NEWKIND_TOKEN to use another name"
         )
+    if any(name in headers for name in PROXY_HEADERS):
+        raise HTTPException(403, "a proxy lets other machines in, so set NEWKIND_TOKEN")
     foreign = headers.get("origin", f"http://{host}") != f"http://{host}"
     fetched = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     if foreign or (fetched and need != "nothing"):

@@ -12,6 +12,7 @@ MOST_NUMBERS = 200_000
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 Name = Annotated[str, Field(max_length=LONGEST_LABEL)] | int
+Choice = Annotated[str, Field(min_length=1, max_length=100)]
 _FEW = Field(max_length=MOST_ITEMS, fail_fast=True)
 Texts = Annotated[list[str], _FEW]
 Names = Annotated[list[Name], _FEW]
@@ -69,6 +70,8 @@ class Explain(Body):
 
 class Discover(Body):
     granularity: float = Field(1, ge=0.1, le=10, description="2 looks for twice as many groups.")
+    grouping: Choice | None = Field(None, description="ward or birch. Default: the method's own.")
+    naming: Choice | None = Field(None, description="meaning or singlerank. Default: likewise.")
 
 
 class Proposals(Body):

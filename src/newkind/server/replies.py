@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from newkind import results
-from newkind.evaluation.metrics import ClassFigures, Confusion, Evaluation
+from newkind.evaluation.metrics import Evaluation, Figures
 from newkind.pictures import caption
 from newkind.server.bodies import Propose
 from newkind.values import Kind, Label
@@ -93,30 +93,14 @@ class Mistake(Prediction):
     truth: Label | None
 
 
-class Report(BaseModel):
-    rows: int
-    skipped: int
-    estimated: bool
-    accuracy: float
-    best_accuracy: float | None
-    known_rejected: float | None
-    macro_f1: float
-    known_f1: float | None
-    unknown_f1: float | None
-    auroc: float | None
-    mcc: float | None
-    calibration_error: float | None
-    classes: list[ClassFigures]
-    confusions: list[Confusion]
-    wrong: list[Mistake] = Field(description=f"The {MOST_MISTAKES:,} most confident mistakes.")
-    mislabelled: list[int] = Field(description="Rows whose label deserves a second look.")
+@dataclass(frozen=True)
+class Report(Figures):
+    wrong: Annotated[list[Mistake], Field(description=f"The {MOST_MISTAKES:,} most confident.")]
+    mislabelled: Annotated[list[int], Field(description="Rows whose label deserves a second look.")]
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> Self:
-        plain = {name: getattr(evaluation, name) for name in cls.model_fields}
-        wrong = [one.as_json() for one in plain["wrong"][:MOST_MISTAKES]]
-        doubted = [one.row for one in plain["mislabelled"]]
-        return cls.model_validate(plain | {"wrong": wrong, "mislabelled": doubted})
+        return TypeAdapter(cls).validate_python(evaluation.as_json(MOST_MISTAKES))
 
 
 @dataclass
@@ -143,8 +127,11 @@ class Status:
     revision: str | None
     encoder: str | None
     kind: Kind | None
+    method: str
+    settings: dict[str, Any]
     memory: int | None
     keep_examples: bool
+    relearns: Annotated[bool, Field(description="Whether it can estimate, and unlearn examples.")]
     threshold: float | None
     reject_share: float | None
     classes: int

@@ -13,9 +13,8 @@ from pydantic import BaseModel, Field
 
 from newkind import formats, values
 from newkind.errors import InputError
+from newkind.files.tables import ROWS_A_BATCH
 from newkind.pictures import Picture, PictureFile
-
-ROWS_A_BATCH = 8192
 
 _Word = Annotated[str, Field(max_length=values.LONGEST_LABEL)]
 
@@ -24,9 +23,9 @@ class Options(BaseModel, extra="forbid"):
     name: _Word = Field(description="The file's name. Only its suffix is used, for the format.")
     text: _Word | None = Field(None, description="The texts' or pictures' column.")
     label: _Word | None = Field(None, description="The labels' column, when learning.")
-    none: _Word | None = Field(None, description='The label that means "no class".')
-    id: _Word | None = Field(None, description="A column of your own ids, when collecting.")
-    time: _Word | None = Field(None, description="A column of ISO times, when collecting.")
+    none: _Word | None = Field(None, description='The label that means "no class", when learning.')
+    id: _Word | None = Field(None, description="A column of your own ids.")
+    time: _Word | None = Field(None, description="A column of ISO times.")
     sheet: _Word | None = Field(None, description="A workbook's sheet.")
 
 
@@ -44,10 +43,7 @@ class Upload:
     options: Options
 
     def examples(self) -> formats.Examples:
-        o = self.options
-        read = formats.read(
-            self.path, text=o.text, label=o.label, sheet=o.sheet, none=o.none, paths=False
-        )
+        read = formats.read(self.path, paths=False, **self.options.model_dump(exclude={"name"}))
         return replace(
             read,
             items=list(map(self._lasting, read.items)),
@@ -57,6 +53,8 @@ class Upload:
     def traffic(self) -> Traffic:
         """Checked to the last row, so that a bad file is not collected in part."""
         o = self.options
+        if o.label or o.none:
+            raise InputError("the options label and none are for learning, not collecting")
         with formats.open_table(self.path, text=o.text, sheet=o.sheet, paths=False) as table:
             names = [table.column(one) if one else None for one in (o.id, o.time)]
             rows = [
@@ -81,7 +79,7 @@ class Upload:
 
     def reworded(self, message: object) -> str:
         """The readers speak of the temporary file, and of the command line's options."""
-        text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet)\b", _option, str(message))
+        text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet|none)\b", _option, str(message))
         return text.replace(str(self.path), self.options.name)
 
     def _lasting(self, item: object) -> Any:

@@ -11,11 +11,13 @@ from fastapi.responses import FileResponse
 
 from newkind.arrays import blocks
 from newkind.errors import InputError
+from newkind.files.learning import learn_examples
+from newkind.files.tables import ROWS_A_BATCH
 from newkind.pictures import caption
 from newkind.results import Change
 from newkind.server.service import Served
-from newkind.server.uploads import ROWS_A_BATCH, Uploaded
-from newkind.values import EMPTY, Label, typed
+from newkind.server.uploads import Uploaded
+from newkind.values import EMPTY, Label
 
 ROWS_PREVIEWED = 5
 
@@ -58,8 +60,7 @@ class Preview:
 def learn_file(upload: Uploaded, service: Served) -> Learned:
     """Learn from a file of texts or pictures, and their labels."""
     examples, model = upload.examples(), service.settled(writing=True)
-    change = model.learn(examples.items, typed(examples.labels, model.classes))
-    return Learned(change, examples.notes)
+    return Learned(learn_examples(model, examples), examples.notes)
 
 
 @router.post("/files/collect", **_UPLOAD)

@@ -20,8 +20,8 @@ export function dialog(title, make) {
   });
 }
 
-/** Gives the field's text, or true where there is no field. */
-export function ask({ title, words, field, action, kind = "primary" }) {
+/** Gives the field's text, or true where there is no field. `more` is any other content. */
+export function ask({ title, words, field, more, action, kind = "primary" }) {
   return dialog(title, (answer) => {
     const { label, ...attributes } = field ?? {};
     const input = field && h("input", { required: true, autocomplete: "off", ...attributes });
@@ -34,6 +34,7 @@ export function ask({ title, words, field, action, kind = "primary" }) {
       { onsubmit },
       words && h("p.soft", words),
       input && h("label.field", label, input),
+      more,
       h(
         "div.row.end",
         button("Cancel", () => answer()),

@@ -3,11 +3,14 @@
 import { change } from "../lib/changes.js";
 import { chooseClass } from "../lib/choosing.js";
 import { ask } from "../lib/dialogs.js";
-import { breakable, button, classLink, h, load } from "../lib/dom.js";
+import { breakable, button, classLink, fill, h, load } from "../lib/dom.js";
 import { count, counted, percent } from "../lib/format.js";
 import { model } from "../lib/model.js";
 import { doubted, searchable } from "./examples.js";
-import { figures } from "./overview.js";
+import { figures, noEstimate } from "./overview.js";
+
+// Only a model of sums has no undo.
+const canUndo = () => model.status.method !== "kernel" || model.status.keep_examples;
 
 /** `follow(name)` keeps the class open under its next name. */
 export function classCard({ name, examples }, estimate, follow) {
@@ -27,8 +30,8 @@ export function classCard({ name, examples }, estimate, follow) {
   }
 
   async function forget() {
-    const words = !model.status.keep_examples
-      ? "The model stops answering with it. This cannot be undone."
+    const words = !model.status.relearns
+      ? `The model stops answering with it. ${canUndo() ? "You can undo this" : "This cannot be undone"}.`
       : `Its ${counted(examples, "example")} go too, and the model answers as if it had never learned them. You can undo this.`;
     if (await ask({ title: `Forget ${name}?`, words, action: "Forget", kind: "danger" })) {
       change("Forgetting…", "v1/forget", { name });
@@ -65,7 +68,8 @@ export function classCard({ name, examples }, estimate, follow) {
     ];
   }
 
-  if (model.status.keep_examples) load(measured, measure, "Estimating accuracy…");
+  if (model.status.relearns) load(measured, measure, "Estimating accuracy…");
+  else fill(measured, figures([[count(examples), "examples"]]), noEstimate());
   return h(
     "div.stack",
     h(

@@ -27,7 +27,9 @@ export function classes(parameters) {
   const order = h(
     "select",
     { "aria-label": "Order", onchange: drawList },
-    Object.keys(ORDERS).map((name) => h("option", name)),
+    Object.keys(ORDERS)
+      .filter((name) => name !== "Weakest" || model.status.relearns)
+      .map((name) => h("option", name)),
   );
   const side = h(
     "nav.card.side.tall",
@@ -48,7 +50,7 @@ export function classes(parameters) {
       "button.pick",
       { type: "button", onclick: () => open(null) },
       h("span.name", "All classes"),
-      h("span.meta", "examples · right"),
+      h("span.meta", model.status.relearns ? "examples · right" : "examples"),
     );
     load(list, async () => {
       const page = (offset, limit) => found.slice(offset, offset + limit).map(row);
@@ -75,11 +77,13 @@ export function classes(parameters) {
         },
         h("span.name", name),
         h("span.figure.soft", count(examples)),
-        h(
-          share < 0.7 ? "span.figure.weak" : "span.figure",
-          share === undefined ? "–" : percent(share),
-        ),
-        bar(share ?? 0),
+        model.status.relearns && [
+          h(
+            share < 0.7 ? "span.figure.weak" : "span.figure",
+            share === undefined ? "–" : percent(share),
+          ),
+          bar(share ?? 0),
+        ],
       ),
     );
   }
@@ -104,7 +108,7 @@ export function classes(parameters) {
   function update() {
     if (!model.classes.length) {
       const upload = h("a.button.primary", { href: "#/files" }, "Upload a file");
-      const words = "Learn from a file of labelled texts, or accept a proposal.";
+      const words = "Learn from a file of labelled items, or accept a proposal.";
       return fill(
         element,
         heading("Classes"),
@@ -112,7 +116,8 @@ export function classes(parameters) {
       );
     }
     // It takes seconds on a large model, so everything else shows first. 422: too few examples.
-    const asked = (estimate = getSlow("v1/estimate").catch((error) =>
+    const asking = model.status.relearns ? getSlow("v1/estimate") : Promise.resolve(null);
+    const asked = (estimate = asking.catch((error) =>
       error.status === 422 ? null : Promise.reject(error),
     ));
     asked.then(

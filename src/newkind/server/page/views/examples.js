@@ -14,8 +14,7 @@ const DOUBTS_AT_FIRST = 4;
 let last = { label: null, search: "" };
 
 export function searchable(label) {
-  if (!model.status.keep_examples)
-    return h("p.soft", "This model keeps no examples, only their sums.");
+  if (!model.status.keep_examples) return h("p.soft", "This model keeps no examples.");
   const results = h("div");
   const search = h("input", {
     type: "search",
@@ -73,10 +72,11 @@ function example({ number, item, label }, note, likely) {
   return h(
     "li.item",
     h("span.text", shownItem(item, "examples", number), " ", note),
-    h(
-      "span.row.tight",
-      button("Move", move, about("Move")),
-      button("Forget", forget, about("Forget")),
-    ),
+    model.status.relearns &&
+      h(
+        "span.row.tight",
+        button("Move", move, about("Move")),
+        button("Forget", forget, about("Forget")),
+      ),
   );
 }

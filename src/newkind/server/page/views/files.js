@@ -4,19 +4,28 @@ import { download } from "../lib/api.js";
 import { complain } from "../lib/changes.js";
 import { button, h, heading } from "../lib/dom.js";
 import { holdsPictures } from "../lib/items.js";
+import { model } from "../lib/model.js";
 import { uploader } from "./upload.js";
 
+const TABLES = { xlsx: "Excel", csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
+
 export function files() {
-  const save = (label, path, name) =>
+  const save = (label, what, choice) =>
     button(label, async ({ currentTarget: pressed }) => {
       pressed.disabled = true;
-      await download(
-        `v1/export/${path}`,
-        path === "model" ? {} : { format: name.split(".")[1] },
-        name,
-      ).catch(complain);
+      const format = choice?.value;
+      await download(`v1/export/${what}`, { format }, `${what}.${format ?? "nk"}`).catch(complain);
       pressed.disabled = false;
     });
+  function offer(label, what, formats) {
+    const choice = h(
+      "select",
+      { "aria-label": `Format of the ${what}` },
+      Object.entries(formats).map(([value, name]) => h("option", { value }, name)),
+    );
+    return h("div.row", save(label, what, choice), "as", choice);
+  }
+  const ofExamples = holdsPictures() ? { parquet: "Parquet" } : { ...TABLES, yml: "Rasa YAML" };
   const items = holdsPictures() ? "pictures" : "texts";
   const element = h(
     "div.narrow",
@@ -39,12 +48,9 @@ export function files() {
       h(
         "section.card.detail.stack",
         h("h2", "Download"),
-        h(
-          "div.row",
-          save("Examples", "examples", holdsPictures() ? "examples.parquet" : "examples.xlsx"),
-          save("Pool, with proposals", "pool", "pool.xlsx"),
-          save("A copy of the model", "model", "model.nk"),
-        ),
+        model.status.keep_examples && offer("Examples", "examples", ofExamples),
+        offer("Pool, with proposals", "pool", TABLES),
+        h("div.row", save("A copy of the model", "model")),
       ),
     ),
   );

@@ -16,13 +16,13 @@ export function map() {
         const found = await getSlow("v1/map");
         return found.length
           ? plane(found)
-          : empty("Nothing to map yet", "Classes and pooled texts will appear here.");
+          : empty("Nothing to map yet", "Classes and pooled items will appear here.");
       },
       "Laying out the map…",
     );
     load(days, async () => {
       const found = await get("v1/traffic");
-      return found.length ? trend(found) : h("p.soft", "No texts have been collected yet.");
+      return found.length ? trend(found) : h("p.soft", "No items have been collected yet.");
     });
   }
 
@@ -31,7 +31,7 @@ export function map() {
     "div",
     heading(
       "Map",
-      "Like sits beside like. Point at a dot to read it, and click to open its class or proposal.",
+      "Like sits beside like. Point at an item to see it, and click to open its class or proposal.",
     ),
     h(
       "div.stack",

@@ -1,16 +1,19 @@
 // The whole model: its estimated accuracy, and where it goes wrong.
 
-import { classLink, h, load } from "../lib/dom.js";
+import { classLink, fill, h, load } from "../lib/dom.js";
 import { count, percent } from "../lib/format.js";
 import { model } from "../lib/model.js";
 import { doubted, searchable } from "./examples.js";
 
 export function overview(estimate) {
   const measured = h("div.stack");
-  if (model.status.keep_examples)
-    load(measured, async () => measure(await estimate), "Estimating accuracy…");
+  if (!model.status.relearns) fill(measured, noEstimate());
+  else load(measured, async () => measure(await estimate), "Estimating accuracy…");
   return h("div.stack", h("h2.large", "All classes"), measured, searchable(null));
 }
+
+export const noEstimate = () =>
+  h("p.soft", "This model cannot estimate its own accuracy. Use newkind evaluate with a file.");
 
 export function figures(pairs) {
   return h(

@@ -4,7 +4,7 @@ import { shorten } from "../lib/format.js";
 
 const LINE = 17; // pixels
 
-export function paint(canvas, islands, place, { zoom, focus }) {
+export function paint(canvas, islands, place, { zoom, focus }, paintTiles) {
   const { clientWidth: width, clientHeight: height } = canvas;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const pen = canvas.getContext("2d");
@@ -25,6 +25,7 @@ export function paint(canvas, islands, place, { zoom, focus }) {
     }
     pen.fill();
   }
+  paintTiles?.(pen, place, colour, focus);
 
   const taken = [];
   const rank = (island) => island.size * (island.kind === "proposal" ? 3 : 1);
@@ -38,8 +39,9 @@ export function paint(canvas, islands, place, { zoom, focus }) {
   pen.strokeStyle = colour("card");
   for (const { kind, name, x, points } of named) {
     const heights = points.map((point) => point[1]).sort((a, b) => a - b);
-    const [centre, edge] = place(x, heights[Math.floor(heights.length / 8)]);
-    const top = edge - LINE * 0.65;
+    const [centre, edge] = place(x, heights[paintTiles ? 0 : Math.floor(heights.length / 8)]);
+    const top = paintTiles ? Math.max(edge - LINE * 2, LINE / 2) : edge - LINE * 0.65;
+    if (edge < 0) continue;
     if (centre < 0 || centre > width || top < LINE / 2 || top > height || taken.length > most)
       continue;
     const text = shorten(String(name), 30);

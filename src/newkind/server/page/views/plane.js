@@ -2,10 +2,11 @@
 
 import { button, fill, h, link } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { holdsPictures, shownItem } from "../lib/items.js";
 import { paint } from "./painting.js";
+import { among, tiler } from "./tiles.js";
 
 const KINDS = { class: "Class", proposal: "Proposal", unknown: "Other unknowns" };
-const REACH = 14; // pixels
 
 export function plane(islands) {
   const number = (kind) => islands.filter((one) => one.kind === kind).length;
@@ -17,7 +18,10 @@ export function plane(islands) {
   });
   const tip = h("div.tip", { hidden: true });
   const view = { x: 0.5, y: 0.5, zoom: 1, focus: null };
+  const paintTiles = holdsPictures() ? tiler(islands, redraw) : null;
+  const reach = paintTiles ? 26 : 14; // pixels
   let drag = null;
+  let shown; // the point that the tip is about
   let frame;
 
   const place = (x, y) => [
@@ -27,7 +31,7 @@ export function plane(islands) {
 
   function redraw() {
     cancelAnimationFrame(frame);
-    frame = requestAnimationFrame(() => paint(canvas, islands, place, view));
+    frame = requestAnimationFrame(() => paint(canvas, islands, place, view, paintTiles));
   }
 
   function pan(right, down) {
@@ -46,25 +50,28 @@ export function plane(islands) {
   }
 
   function point({ offsetX, offsetY }) {
-    let best = { distance: REACH };
+    let best = { distance: reach };
     for (const island of islands) {
-      for (const [x, y, text] of island.points) {
-        const [left, top] = place(x, y);
+      for (const spot of island.points) {
+        const [left, top] = place(...spot);
         const distance = Math.hypot(left - offsetX, top - offsetY);
-        if (distance < best.distance) best = { distance, island, text };
+        if (distance < best.distance) best = { distance, island, spot };
       }
     }
-    const { island = null, text } = best;
+    const { island = null, spot } = best;
     tip.hidden = !island;
     canvas.style.cursor = island && island.kind !== "unknown" ? "pointer" : "grab";
-    if (island) {
+    if (island && spot !== shown) {
       const size = counted(island.size, island.kind === "class" ? "example" : "item");
       fill(
         tip,
         h("strong.name", island.name ?? "Unknown"),
         h("span.soft", ` ${size}`),
-        h("p", text),
+        h("p", shownItem(spot[2], among(island), spot[3])),
       );
+    }
+    shown = spot;
+    if (island) {
       tip.style.left = `${Math.max(0, Math.min(offsetX + 14, canvas.clientWidth - tip.offsetWidth - 4))}px`;
       tip.style.top = `${Math.min(offsetY + 14, canvas.clientHeight - tip.offsetHeight - 4)}px`;
     }

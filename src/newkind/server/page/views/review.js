@@ -2,11 +2,11 @@
 
 import { get, post } from "../lib/api.js";
 import { enqueue, forgetUndoers, isBusy, say } from "../lib/changes.js";
-import { ask } from "../lib/dialogs.js";
 import { bar, button, empty, fill, h, heading, load, spinner } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { showKeys } from "../lib/keys.js";
 import { findClass, model } from "../lib/model.js";
+import { askGranularity } from "./granularity.js";
 import { proposalCard } from "./proposal.js";
 
 export async function review(parameters) {
@@ -116,15 +116,14 @@ export async function review(parameters) {
   }
 
   async function discover() {
-    const words = "The pool is grouped afresh, and the new proposals replace the undecided ones.";
-    if (proposals.length && !(await ask({ title: "Discover again?", words, action: "Discover" })))
-      return;
+    const granularity = proposals.length ? await askGranularity() : 1;
+    if (!granularity) return;
     discovering = true;
     draw();
-    const found = await enqueue("Discovering…", () => post("v1/discover"));
+    const found = await enqueue("Discovering…", () => post("v1/discover", { granularity }));
     discovering = model.status.discovering = false;
     if (found) forgetUndoers();
-    if (found?.length === 0) say("No group stands out yet. Collect more texts and try again.");
+    if (found?.length === 0) say("No group stands out yet. Collect more items and try again.");
     show(found ?? proposals, found?.[0]?.id);
   }
 
@@ -176,12 +175,12 @@ function nothingToReview(discover) {
   return classes
     ? empty(
         "The pool is empty",
-        "Texts gather here as the model answers them, or from a file.",
+        "Items gather here as the model answers them, or from a file.",
         upload,
       )
     : empty(
         "Start with a file",
-        "Upload labelled texts to learn from, or plain texts to find classes in.",
+        "Upload labelled items to learn from, or unlabelled ones to find classes in.",
         upload,
       );
 }

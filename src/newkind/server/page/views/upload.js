@@ -8,7 +8,7 @@ import { shownItem } from "../lib/items.js";
 
 const LARGEST_MIB = 128;
 const COLUMNS = {
-  learn: { text: ["Texts", "Automatic"], label: ["Labels", "Automatic"] },
+  learn: { text: ["Texts", "Automatic"], label: ["Labels", "Automatic"], id: ["Your ids", "None"] },
   collect: { text: ["Texts", "Automatic"], id: ["Your ids", "None"], time: ["Times", "None"] },
 };
 
