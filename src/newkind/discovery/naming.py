@@ -22,17 +22,28 @@ class Naming:
     keywords: list[str]
 
 
-def name_groups(
-    groups: Sequence[Encoded],
-    rivals: Floats,
-    taken: Iterable[str],
-    encode: Callable[[Sequence[str]], Floats],
-) -> list[Naming]:
-    """Names differ from each other and from `taken`. Each group lists its most typical item first.
+Encode = Callable[[Sequence[str]], Floats]
+Namer = Callable[[Sequence[Encoded], Floats, Iterable[str], Encode], list[Naming]]
+"""It gets the groups, each with its most typical item first; the centres of the known classes;
+the names that are taken; and the encoder. Its names differ from those and from each other."""
 
-    A good name is made of words that the group uses, means what the group means, and does not
-    mean what another group or one of the `rivals` (the centres of known classes) means.
-    """
+
+class FreeNames:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._used = {_plain(name) for name in taken}
+
+    def take(self, ranked: list[str]) -> str:
+        """The first of these that is free or, failing that, the first with a number."""
+        name = next(name for name in _or_numbered(ranked) if _plain(name) not in self._used)
+        self._used.add(_plain(name))
+        return name
+
+
+def name_by_meaning(
+    groups: Sequence[Encoded], rivals: Floats, taken: Iterable[str], encode: Encode
+) -> list[Naming]:
+    """A good name is made of words that the group uses, means what the group means, and does not
+    mean what another group or one of the `rivals` means."""
     counts = [
         Counter(phrase for text in (group.texts or [])[:TEXTS_READ] for phrase in phrases(text))
         for group in groups
@@ -50,7 +61,7 @@ def name_groups(
     centres = unit(np.stack([group.vectors.mean(axis=0) for group in groups]))
     centres = np.concatenate([centres, rivals.reshape(-1, centres.shape[1])])
 
-    used = {_plain(name) for name in taken}
+    names = FreeNames(taken)
     namings = []
     for number, (share, some) in enumerate(zip(shares, candidates, strict=True)):
         ranked = []
@@ -59,9 +70,7 @@ def name_groups(
             merits = fits[:, number] - 0.5 * np.delete(fits, number, 1).max(axis=1, initial=0)
             merits += 0.1 * np.sqrt([share[phrase] for phrase in some])
             ranked = [some[row] for row in np.argsort(-merits, kind="stable")]
-        name = next(name for name in _or_numbered(ranked) if _plain(name) not in used)
-        used.add(_plain(name))
-        namings.append(Naming(name, _keywords(share, overall)))
+        namings.append(Naming(names.take(ranked), _keywords(share, overall)))
     return namings
 
 

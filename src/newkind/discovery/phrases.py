@@ -1,7 +1,9 @@
 """The short phrases in a text that could serve as a name, in any script."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
 import regex
 
@@ -32,28 +34,50 @@ _NEGATIONS = re.compile(r"cannot|\w+n't")
 _DANGLING = frozenset({"not", "no"})
 
 
+@dataclass(frozen=True, slots=True)
+class Word:
+    """In a script without spaces, the nearest thing to one."""
+
+    text: str
+    topical: bool
+    """False for filler, numbers and particles."""
+    spaced: bool
+    run: int
+    """Counts the text's stretches between punctuation and changes of spacing."""
+
+
+def words_of(text: str) -> list[Word]:
+    text = text[:READ_UP_TO].lower().replace("’", "'")
+    words: list[Word] = []
+    run = end = 0
+    for match in _RUN.finditer(text):
+        if match[1] or text[end : match.start()].strip() or (words and not words[-1].spaced):
+            run += 1
+        end, word = match.end(), match[0]
+        if match[1]:
+            words += [Word(s, not _PARTICLE.match(s), False, run) for s in _SYLLABLE.findall(word)]
+        else:
+            topical = word not in FILLER and len(word) <= 30 and not word.isdigit()
+            words.append(Word("not" if _NEGATIONS.fullmatch(word) else word, topical, True, run))
+    return words
+
+
 def phrases(text: str) -> set[str]:
     """Runs of up to four words with the filler between them left out: "lost my card" gives
     "lost card". In a script without spaces, runs of a few characters."""
-    found: set[str] = set()
-    words = []
-    for run in _RUN.finditer(text[:READ_UP_TO].lower().replace("’", "'")):
-        if run[1]:
-            found.update(_character_runs(run[1]))
-        elif run[0] not in FILLER and len(run[0]) <= 30 and not run[0].isdigit():
-            words.append("not" if _NEGATIONS.fullmatch(run[0]) else run[0])
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + MOST_WORDS, len(words)) + 1):
-            run_of_words = words[start:end]
-            if run_of_words[-1] not in _DANGLING and len(set(run_of_words)) == end - start:
-                found.add(" ".join(run_of_words))
-    return {phrase for phrase in found if 1 < len(phrase) <= 48}
+    words = words_of(text)
+    runs = [[word for word in words if word.spaced and word.topical]]
+    runs += [list(run) for _, run in groupby((w for w in words if not w.spaced), lambda w: w.run)]
+    return {phrase for run in runs for phrase, _ in spans(run)}
 
 
-def _character_runs(run: str) -> Iterator[str]:
-    syllables = _SYLLABLE.findall(run)
-    is_particle = [bool(_PARTICLE.match(syllable)) for syllable in syllables]
-    for start in range(len(syllables)):
-        for end in range(start + 1, min(start + MOST_SYLLABLES, len(syllables)) + 1):
-            if not is_particle[start] and not is_particle[end - 1]:
-                yield "".join(syllables[start:end])
+def spans(run: Sequence[Word]) -> Iterator[tuple[str, Sequence[Word]]]:
+    """Each part of the run that could be a name, written out and as words."""
+    for start, first in enumerate(run):
+        most, joiner = (MOST_WORDS, " ") if first.spaced else (MOST_SYLLABLES, "")
+        for end in range(start + 1, min(start + most, len(run)) + 1):
+            texts = [word.text for word in run[start:end]]
+            whole = first.topical and run[end - 1].topical and texts[-1] not in _DANGLING
+            repeats = first.spaced and len(set(texts)) < len(texts)
+            if whole and not repeats and 1 < len(phrase := joiner.join(texts)) <= 48:
+                yield phrase, run[start:end]

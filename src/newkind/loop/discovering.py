@@ -1,15 +1,18 @@
 """Turn the pool into proposals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 
 from newkind import progress
 from newkind.arrays import unit
+from newkind.discovery.birch import birch_groups
 from newkind.discovery.file_names import name_by_files
 from newkind.discovery.groups import POOLED, Group, find_groups, split_in_two
-from newkind.discovery.naming import Naming, name_groups
+from newkind.discovery.naming import Namer, Naming, name_by_meaning
+from newkind.discovery.singlerank import name_by_singlerank
 from newkind.discovery.space import group_sums
 from newkind.errors import InputError
 from newkind.loop.core import Core
@@ -19,16 +22,24 @@ from newkind.store import pool, proposals
 from newkind.store.proposals import Draft
 from newkind.values import Label
 
+GROUPINGS = {"ward": find_groups, "birch": birch_groups}
+NAMINGS: dict[str, Namer] = {"meaning": name_by_meaning, "singlerank": name_by_singlerank}
 
-def discover(core: Core, granularity: float) -> list[Proposal]:
+Choice = TypeVar("Choice")
+
+
+def discover(core: Core, granularity: float, grouping: str, naming: str) -> list[Proposal]:
+    group, namer = _chosen("grouping", grouping, GROUPINGS), _chosen("naming", naming, NAMINGS)
     if not 0.1 <= granularity <= 10:
         raise InputError(f"granularity must be between 0.1 and 10, not {granularity}")
     drafts: list[Draft] = []
     verdicts: list[tuple[bool, int]] = []
     with progress.task("Discovering"):
         if view := look(core):
-            groups = find_groups(view.scene, granularity=granularity)
-            drafts = _drafts(core, view, [g for g in groups if not view.is_noise(g)], taken=[])
+            if view.encoder.kind == "picture" and namer is not name_by_meaning:
+                raise InputError(f"{naming} names only texts; leave naming out for pictures")
+            groups = [g for g in group(view.scene, granularity=granularity) if not view.is_noise(g)]
+            drafts = _drafts(core, view, groups, namer, taken=[])
             unknown = view.scene.unknown.tolist()
             verdicts = [(unknown[row], n) for row, some in enumerate(view.copies) for n in some]
     with core.database.write() as db:
@@ -45,10 +56,18 @@ def halves(core: Core, proposal: Proposal, *, taken: Sequence[Label]) -> list[Dr
     groups = split_in_two(view.scene) if view else []
     if view is None or len(groups) < 2:
         raise InputError(f"proposal {proposal.id} has too few different items to split")
-    return _drafts(core, view, groups, taken=taken)
+    return _drafts(core, view, groups, name_by_meaning, taken=taken)
 
 
-def _drafts(core: Core, view: View, groups: list[Group], *, taken: Sequence[Label]) -> list[Draft]:
+def _chosen(what: str, name: str, table: Mapping[str, Choice]) -> Choice:
+    if name not in table:
+        raise InputError(f"there is no {what} {name!r}; choose from {', '.join(table)}")
+    return table[name]
+
+
+def _drafts(
+    core: Core, view: View, groups: list[Group], namer: Namer, *, taken: Sequence[Label]
+) -> list[Draft]:
     """Name the groups. Largest first."""
     if not groups:
         return []
@@ -56,7 +75,7 @@ def _drafts(core: Core, view: View, groups: list[Group], *, taken: Sequence[Labe
     taken = [*labels.values(), *taken]
     # New groups choose first, since the others take their class's name in the end.
     groups = sorted(groups, key=lambda group: (not group.new, -len(group.rows)))
-    namings = _namings(core, view, groups, [str(label) for label in taken])
+    namings = _namings(core, view, groups, namer, [str(label) for label in taken])
 
     integers = [label for label in taken if isinstance(label, int)]
     free_integers = count(max(integers, default=0) + 1)
@@ -73,7 +92,9 @@ def _drafts(core: Core, view: View, groups: list[Group], *, taken: Sequence[Labe
     return sorted(drafts, key=lambda draft: -len(draft.members))
 
 
-def _namings(core: Core, view: View, groups: list[Group], taken: list[str]) -> list[Naming]:
+def _namings(
+    core: Core, view: View, groups: list[Group], namer: Namer, taken: list[str]
+) -> list[Naming]:
     scene = view.scene
     if view.encoder.kind == "picture":
         paths = [[view.captions[row] for row in group.rows] for group in groups]
@@ -84,4 +105,4 @@ def _namings(core: Core, view: View, groups: list[Group], taken: list[str]) -> l
     if known.any():
         rivals = unit(group_sums(scene.items.vectors[known], scene.columns[known]))
     texts = [scene.items[group.rows] for group in groups]
-    return name_groups(texts, rivals, taken, core.encoding.encoder(view.encoder).encode)
+    return namer(texts, rivals, taken, core.encoding.encoder(view.encoder).encode)
