@@ -21,3 +21,9 @@ def unit(vectors: Floats) -> Floats:
 
 def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def places(wanted: Ints, among: Ints) -> Ints:
+    """Where each wanted value first stands. All must be there."""
+    order = np.argsort(among, kind="stable")
+    return order[np.searchsorted(among, wanted, sorter=order)]

@@ -1,5 +1,7 @@
 """The fast method against a slow, plain statement of it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -112,6 +114,26 @@ def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch)
     )
     assert np.array_equal(KernelClassifier.learn(smaller, grown).scores(items), first.scores(items))
     assert KernelClassifier.learn(smaller, at_once).base is not at_once.base
+
+
+@pytest.mark.parametrize(("old", "new"), [(0, 3), (0, -1), (-1, 3), (0, 4)])
+def test_relabelling_in_a_large_model_corrects_it_to_the_full_fit(monkeypatch, old, new):
+    monkeypatch.setattr(fitting, "ALWAYS_REFIT", 100)
+    examples, columns = blobs(0, 400, 4)
+    items, _ = blobs(1, 100, 4)
+    columns[:3], numbers = old, np.arange(400)
+    first = KernelClassifier.learn(replace(lesson(examples, columns), digests=numbers))
+    changed = replace(
+        lesson(examples, np.where(numbers < 3, new, columns)),
+        numbers=np.where(numbers < 3, numbers + 400, numbers),
+        digests=numbers,
+    )
+    mended, at_once = KernelClassifier.learn(changed, first), KernelClassifier.learn(changed)
+    assert mended.base is first.base
+    assert mended.scores(items) == pytest.approx(at_once.scores(items), abs=5e-3)
+
+    other_items = replace(changed, digests=changed.numbers)
+    assert KernelClassifier.learn(other_items, first).base is not first.base
 
 
 @pytest.mark.parametrize("classes", [1, 2, 3, 10])

@@ -131,12 +131,17 @@ class Core:
         return _describe(db, classifier)
 
     def lesson(self, db: Connection) -> Lesson:
+        """Its items can be read only until the transaction ends."""
         labels, identity = classes.labels(db), settings.encoder(db, state=False)
         columns = {number: column for column, number in enumerate(labels)}
+        numbers, places, digests = examples.shuffled(db, columns)
         return Lesson(
-            *examples.encoded(db, columns),
+            examples.Stored(db, numbers),
+            numbers,
+            places,
             np.array(list(labels), np.int64),
             lambda: self._names(list(labels.values()), identity),
+            digests,
         )
 
     def _names(self, labels: Sequence[Label], identity: Identity | None) -> Encoded | None:

@@ -11,7 +11,7 @@ from newkind.pictures import caption
 from newkind.plurals import counted
 from newkind.results import Change
 from newkind.store import classes, examples, history, items, pool, proposals, settings
-from newkind.values import Id, Item, Label, digest, folded
+from newkind.values import Id, Item, Label, check_share, digest, folded
 
 Reference = Item | int
 """An item, or the model's number for it."""
@@ -111,8 +111,7 @@ def forget(
 
 
 def set_reject_share(core: Core, share: float | None) -> Change:
-    if share is not None and not 0 <= share < 1:
-        raise InputError(f"the share must be at least 0 and below 1, such as 0.05, not {share}")
+    check_share(share)
     if share:
         core.keeper.need_examples("tell which score rejects that share of known items")
     with core.change("threshold") as edit:

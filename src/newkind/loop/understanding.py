@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -13,25 +15,25 @@ from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
 from newkind.loop.answering import answer
 from newkind.loop.core import Core
 from newkind.loop.encoding import check_kind
+from newkind.loop.showing import thumbnail, thumbnail_of
 from newkind.methods import NO_CLASS, Classifier
-from newkind.pictures import caption
-from newkind.results import Explanation
+from newkind.pictures import Picture, caption
+from newkind.results import Example, Explanation
 from newkind.store import examples
 from newkind.values import EMPTY, Item, Label, folded, texts_among, tidied
 
 MOST_PARTS = 40
 CHARACTERS_TO_SPEND = 100_000  # each part costs one more reading of the text
 SIMILAR_EXAMPLES = 3
+RIVALS_READ = 4000  # examples of other classes, among which the closest are sought
 
 
 def explain(core: Core, item: Item) -> Explanation:
     if not (item := tidied(item)):
         raise InputError("a blank text is always unknown")
-    with core.database.read() as db:
-        snapshot = core.snapshot(db)
-        if snapshot.encoder is None or snapshot.classifier is None:
-            raise InputError("the model has no class yet, so every item is unknown")
-        lesson = core.lesson(db)
+    snapshot = core.now()
+    if snapshot.encoder is None or snapshot.classifier is None:
+        raise InputError("the model has no class yet, so every item is unknown")
     check_kind([item], snapshot.encoder)
     text = item if isinstance(item, str) else ""
     spans = _parts(text) if text else []
@@ -42,19 +44,31 @@ def explain(core: Core, item: Item) -> Explanation:
     best = scores[0].argmax()
     losses = (scores[0, best] - scores[1:, best]).tolist()
 
-    cosines = lesson.items.vectors.reshape(-1, vectors.shape[1]) @ encoded.vectors[0]
-    order = np.argsort(-cosines)
-    own = lesson.columns[order] == best
-    rows = np.concatenate([order[own][:SIMILAR_EXAMPLES], order[~own][:SIMILAR_EXAMPLES]])
-    similar = dict(zip(lesson.numbers[rows].tolist(), cosines[rows].tolist(), strict=True))
-    with core.database.read() as db:
-        found = {example.number: example for example in examples.select(db, numbers=list(similar))}
     return Explanation(
         snapshot.judge(scores[:1])[0],
         snapshot.threshold,
-        [(found[number], cosine) for number, cosine in similar.items() if number in found],
+        _similar(core, encoded[:1]),
         [(text[start:end], loss) for (start, end), loss in zip(spans, losses, strict=True)],
     )
+
+
+def _similar(core: Core, item: Encoded) -> list[tuple[Example, float]]:
+    """The closest examples of the item's best class, then of others, with their cosines."""
+    with core.database.read() as db:
+        lesson, [scores] = core.lesson(db), core.snapshot(db).scores(item)
+        if not len(lesson) or not len(scores):
+            return []
+        own = np.flatnonzero(lesson.columns == scores.argmax())
+        others = np.setdiff1d(lesson.likeliest(scores, len(own) + RIVALS_READ), own)
+        similar: dict[int, float] = {}
+        for rows in filter(len, (own, others)):
+            cosines = lesson.items[rows].vectors @ item.vectors[0]
+            closest = np.argsort(-cosines)[:SIMILAR_EXAMPLES]
+            similar |= dict(
+                zip(lesson.numbers[rows[closest]].tolist(), cosines[closest].tolist(), strict=True)
+            )
+        found = {example.number: example for example in examples.select(db, numbers=list(similar))}
+    return [(found[number], cosine) for number, cosine in similar.items()]
 
 
 def test(core: Core, items: Sequence[Item], labels: Sequence[Label | None]) -> Evaluation:
@@ -72,6 +86,7 @@ def test(core: Core, items: Sequence[Item], labels: Sequence[Label | None]) -> E
             caption(items[row]),
             None if (label := labels[row]) is None else truths[label],
             one,
+            partial(thumbnail_of, item) if isinstance(item := items[row], Picture) else None,
         )
         for row, one in zip(rows, predictions, strict=True)
     ]
@@ -86,11 +101,19 @@ def estimate(core: Core) -> Evaluation:
         if snapshot.classifier is None:
             raise InputError("nothing to evaluate: the model has no class yet")
         lesson, captions = core.lesson(db), examples.captions(db)
+        lesson = replace(lesson, items=lesson.items[:])
     with progress.task("Estimating"):
         held_out = cast("type[Classifier]", core.mode.learner).hold_out_all(lesson)
+    holds_pictures = snapshot.encoder is not None and snapshot.encoder.kind == "picture"
     sizes, texts = lesson.sizes, [captions[number] for number in held_out.numbers.tolist()]
     outcomes = [
-        Outcome(number, text, None if column == NO_CLASS else snapshot.classes[column], prediction)
+        Outcome(
+            number,
+            text,
+            None if column == NO_CLASS else snapshot.classes[column],
+            prediction,
+            partial(thumbnail, core, "examples", number) if holds_pictures else None,
+        )
         for number, text, column, prediction in zip(
             held_out.numbers.tolist(),
             texts,

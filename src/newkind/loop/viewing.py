@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from newkind.arrays import Floats, unit
+from newkind.arrays import Floats, Ints, unit
 from newkind.discovery.groups import POOLED, Group, Scene
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.loop.core import Core
 from newkind.loop.snapshot import Snapshot
-from newkind.methods import NO_CLASS
+from newkind.methods import NO_CLASS, Lesson
 from newkind.store import pool
 from newkind.store.columns import Entry, encoded
 from newkind.values import tidy
@@ -52,16 +52,10 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         lesson = core.lesson(db)
         pooled, copies = _distinct(entries)
         noise = core.keeper.noise(db, pooled)
-    share = np.clip(len(pooled) // max(len(lesson.classes), 1), *EXAMPLES_A_CLASS)
-    sample = np.concatenate(
-        [np.flatnonzero(lesson.columns == NO_CLASS)[:MOST_DISMISSED]]
-        + [
-            np.flatnonzero(lesson.columns == column)[:share]
-            for column in range(len(lesson.classes))
-        ]
-    )
+        sample = _sample(lesson, len(pooled))
+        shown = lesson.items[sample]
     shuffle = np.random.default_rng(0).permutation(len(pooled) + len(sample))
-    items = (pooled + lesson.items[sample])[shuffle]
+    items = (pooled + shown)[shuffle]
     columns = np.concatenate([np.full(len(pooled), POOLED), lesson.columns[sample]])[shuffle]
     scores = snapshot.scores(items)
     unknown = (columns == POOLED) & (scores.max(axis=1, initial=0) < snapshot.threshold)
@@ -74,6 +68,12 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
         None if noise is None else np.pad(noise, (0, len(sample)))[shuffle],
     )
+
+
+def _sample(lesson: Lesson, pooled: int) -> Ints:
+    share = np.clip(pooled // max(len(lesson.classes), 1), *EXAMPLES_A_CLASS)
+    most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(lesson.classes)), share)
+    return np.concatenate([np.flatnonzero(lesson.columns == one)[: most[one]] for one in most])
 
 
 def _narrowed(items: Encoded) -> Encoded:

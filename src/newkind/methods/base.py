@@ -24,11 +24,17 @@ class Method:
     naming: ClassVar[str] = "meaning"
 
 
+class Shelf(Protocol):
+    """Items that may be slow to fetch, so that whoever needs few takes only those."""
+
+    def __getitem__(self, rows: Ints | slice) -> Encoded: ...
+
+
 @dataclass(frozen=True)
 class Lesson:
     """All that a model holds to learn from, in a shuffled order that depends only on the items."""
 
-    items: Encoded
+    items: Shelf
     numbers: Ints
     """(examples,). A number is never reused, and its example never changes."""
     columns: Ints
@@ -37,6 +43,18 @@ class Lesson:
     """(classes,): each class's lasting number."""
     names: Callable[[], Encoded | None] = lambda: None
     """Encodes the classes' names, where they are words."""
+    digests: Ints | None = None
+    """(examples,). Equal for equal items, which shows that an example was only relabelled."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def likeliest(self, scores: Floats, count: int) -> Ints:
+        """The rows of so many examples, from the classes that score highest."""
+        # Examples of no class have no score, so a bounded number of them comes first.
+        ranks = np.append(-scores, np.inf)[self.columns]
+        ranks[np.flatnonzero(self.columns == NO_CLASS)[: count // 4]] = -np.inf
+        return np.sort(np.argsort(ranks, kind="stable")[:count])
 
     @property
     def sizes(self) -> Ints:

@@ -1,6 +1,8 @@
 """The examples of a model."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from sqlite3 import Connection
 from typing import Any
 
@@ -91,17 +93,34 @@ def select(
     ]
 
 
-def encoded(db: Connection, columns: Mapping[Any, int]) -> tuple[Encoded, Ints, Ints]:
-    """All examples with their numbers and columns (-1 for no class), given each class's column.
+def shuffled(db: Connection, columns: Mapping[Any, int]) -> tuple[Ints, Ints, Ints]:
+    """The numbers, columns (-1 for no class) and digests of all, given each class's column.
 
     They come in the order of their digests, which shuffles them and does not depend on the
     order in which they were learned.
     """
     rows = db.execute(
-        "SELECT digest, class, number, vector, iif(form IS NULL, item, NULL) "
-        "FROM examples NOT INDEXED WHERE removed IS NULL"
+        "SELECT number, coalesce(class, -1), digest FROM examples INDEXED BY examples_by_digest "
+        "WHERE removed IS NULL"
     )
-    ordered = sorted((digest, columns.get(number, -1), *rest) for digest, number, *rest in rows)
-    _, places, numbers, vectors, items = zip(*ordered, strict=True) if ordered else [()] * 5
-    texts = None if None in items else [tidy(item) for item in items]
-    return Encoded(unpack(vectors), texts), np.array(numbers, np.int64), np.array(places, np.int64)
+    numbers, owners, digests = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
+    held, places = np.unique(owners, return_inverse=True)
+    places = np.array([columns.get(n if n >= 0 else None, -1) for n in held.tolist()], int)[places]
+    order = np.lexsort([places, digests])
+    return numbers[order], places[order], digests[order]
+
+
+@dataclass(frozen=True)
+class Stored:
+    """The examples with these numbers. It can be read only until the transaction ends."""
+
+    db: Connection
+    numbers: Ints
+
+    def __getitem__(self, rows: Ints | slice) -> Encoded:
+        wanted = self.numbers[rows].tolist()
+        query = "SELECT number, vector, iif(form IS NULL, item, NULL) FROM examples WHERE number "
+        found = {row[0]: row for row in self.db.execute(query + AMONG, [listed(wanted)])}
+        items = [found[number][2] for number in wanted]
+        texts = None if None in items else [tidy(item) for item in items]
+        return Encoded(unpack([found[number][1] for number in wanted]), texts)

@@ -62,8 +62,9 @@ def let_go(db: Connection, change: int, memory: int) -> int:
             "start a model with a larger memory"
         )
     columns = {number: column for column, number in enumerate(classes.labels(db))}
-    encoded, numbers, places = examples.encoded(db, columns)
-    surplus = numbers[~herding.choose(encoded.vectors, places, memory)].tolist()
+    numbers, places, _ = examples.shuffled(db, columns)
+    vectors = examples.Stored(db, numbers)[:].vectors
+    surplus = numbers[~herding.choose(vectors, places, memory)].tolist()
     examples.remove(db, change, surplus)
     examples.delete_passing(db, change)
     return len(surplus)

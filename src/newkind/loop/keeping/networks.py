@@ -91,8 +91,8 @@ class NetworkKeeper(Keeper):
         outputs = {None if n == NO_CLASS else n: output for n, output in roster.outputs.items()}
         if self.keeps_examples:
             examples.add(db, change, rows)
-            items, _, columns = examples.encoded(db, outputs)
-            return items, columns
+            numbers, columns, _ = examples.shuffled(db, outputs)
+            return examples.Stored(db, numbers)[:], columns
         pool.remove_copies(db, change, [entry.digest for entry, _ in rows])
         rows = sorted(rows, key=lambda row: (row[0].digest, outputs[row[1]]))
         return encoded([entry for entry, _ in rows]), np.array([outputs[n] for _, n in rows])

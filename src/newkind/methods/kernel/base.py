@@ -1,8 +1,9 @@
-"""A full fit, as a model keeps it."""
+"""A full fit and its correction, as a model keeps them."""
 
 from dataclasses import dataclass
 
 from newkind.arrays import Floats, Ints
+from newkind.encoders.encoded import Encoded
 from newkind.methods.kernel.similarity import Expansion
 
 
@@ -12,6 +13,8 @@ class Base:
     word_share: float
     numbers: Ints
     """The examples that it was fitted to."""
+    columns: Ints
+    digests: Ints | None
     classes: Ints
     panel: Ints
     """The numbers of the examples that the two held-out scores are for."""
@@ -19,3 +22,13 @@ class Base:
     estranged: Floats
     strangers: Floats
     """Some examples' scores, had their whole class not been learned."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    columns: Ints
+    """The classes whose scores it changes."""
+    expansion: Expansion
+
+    def add_to(self, scores: Floats, items: Encoded) -> None:
+        scores[:, self.columns] += self.expansion(items)

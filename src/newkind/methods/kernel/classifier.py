@@ -5,12 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints
+from newkind.arrays import Floats, Ints, places
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import Classifier, HeldOut, Lesson
 from newkind.methods.calibration import Calibration, calibrate, gains
-from newkind.methods.kernel.base import Base
-from newkind.methods.kernel.similarity import Expansion
+from newkind.methods.kernel.base import Base, Correction
 
 
 @dataclass(frozen=True)
@@ -22,38 +21,41 @@ class KernelClassifier(Classifier):
     base: Base
     base_columns: Ints
     """Where each of the base's classes now stands in `classes`."""
-    correction: Expansion | None
+    correction: Correction | None
 
     def scores(self, items: Encoded) -> Floats:
         scores = _spread(self.base.expansion(items), self.base_columns, len(self.classes))
         if self.correction:
-            scores += self.correction(items)
+            self.correction.add_to(scores, items)
         return scores * self.gains
 
     @classmethod
     def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:
-        from newkind.methods.kernel import fitting  # predicting never needs SciPy's solvers
+        # Imported late: predicting never needs SciPy's solvers.
+        from newkind.methods.kernel import correcting, fitting
 
-        if previous and fitting.extends(lesson, previous.base):
+        if previous and correcting.suffices(previous.base, lesson):
             base = previous.base
         else:
             base = fitting.fit_base(lesson)
-        base_columns = _places(base.classes, lesson.classes)
-        panel = _places(base.panel, lesson.numbers)
+        base_columns = places(base.classes, lesson.classes)
+        stayed = np.isin(base.panel, lesson.numbers)
+        panel = places(base.panel[stayed], lesson.numbers)
         count = len(lesson.classes)
-        correction = fitting.correct(base, base_columns, lesson)
-        shift = correction(lesson.items[panel]) if correction else np.float32(0)
+        shift = np.zeros((len(panel), count), np.float32)
+        if correction := correcting.correct(base, base_columns, lesson):
+            correction.add_to(shift, lesson.items[panel])
 
         lifts = gains(lesson.sizes)
-        alone = (_spread(base.alone, base_columns, count) + shift) * lifts
-        estranged = (_spread(base.estranged, base_columns, count) + shift) * lifts
+        alone = (_spread(base.alone[stayed], base_columns, count) + shift) * lifts
+        estranged = (_spread(base.estranged[stayed], base_columns, count) + shift) * lifts
         strangers = _spread(base.strangers, base_columns, count) * lifts
         columns = lesson.columns[panel]
         telling = lesson.sizes[columns] > 1
         return cls(
             lesson.classes,
             calibrate(alone, estranged, columns, telling, strangers),
-            HeldOut(base.panel[telling], columns[telling], alone[telling]),
+            HeldOut(lesson.numbers[panel[telling]], columns[telling], alone[telling]),
             lifts,
             base,
             base_columns,
@@ -67,11 +69,6 @@ class KernelClassifier(Classifier):
         return HeldOut(
             lesson.numbers, lesson.columns, fitting.hold_out_all(lesson) * gains(lesson.sizes)
         )
-
-
-def _places(wanted: Ints, among: Ints) -> Ints:
-    order = np.argsort(among)
-    return order[np.searchsorted(among, wanted, sorter=order)]
 
 
 def _spread(scores: Floats, columns: Ints, count: int) -> Floats:

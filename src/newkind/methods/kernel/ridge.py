@@ -5,6 +5,7 @@ them the scores `Y_g - inverse((I - S)_gg) residuals_g`, so held-out scores need
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
@@ -67,9 +68,14 @@ class ExactFit(Fit):
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
         factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve((factor, False), targets.toarray(), check_finite=False)
-        self._upper_inverse, _ = linalg.lapack.spotri(factor, overwrite_c=True)
+        self._factor = factor
         self.targets = targets
         self.expansion = kernel.expansion(weights)
+
+    @cached_property
+    def _upper_inverse(self) -> Floats:
+        inverse: Floats = linalg.lapack.spotri(self._factor, overwrite_c=True)[0]
+        return inverse
 
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
         upper = self._upper_inverse[np.ix_(rows, rows)]
