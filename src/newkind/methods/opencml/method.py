@@ -26,7 +26,7 @@ from newkind.methods.tensors import from_named, to_named
 
 log = logging.getLogger("newkind")
 
-SHARPNESS = 7.0  # of confidences, which the paper does not have; chosen on dev data
+SHARPNESS = 9.0  # of confidences, which the paper does not have; chosen on dev data
 
 
 class OpenCML(Network):
