@@ -54,7 +54,7 @@ def unattended(start: Start, data: Dataset, seed: int) -> Figures:
     proposals = model.discover()
     if proposals:
         model.accept([proposal.id for proposal in proposals])
-    figures = _agreement(data.in_scope.labels, best(model, data.in_scope))
+    figures = agreement(data.in_scope.labels, best(model, data.in_scope))
     figures["classes"] = len(model.classes)
     if isinstance(model, Model):
         figures |= name_figures([proposal for proposal in proposals if proposal.new], data.train)
@@ -69,12 +69,12 @@ def unlabelled(start: Start, data: Dataset, seed: int) -> Figures:
     model.accept([proposal.id for proposal in proposals])
     groups = {item: proposal.name for proposal in proposals for item in proposal.items}
     fallbacks = zip(data.train.items, best(model, data.train), strict=True)
-    figures = _agreement(data.train.labels, [groups.get(item, other) for item, other in fallbacks])
+    figures = agreement(data.train.labels, [groups.get(item, other) for item, other in fallbacks])
     figures["classes"] = len(proposals)
     return figures | (name_figures(proposals, data.train) if isinstance(model, Model) else {})
 
 
-def _agreement(truths: np.ndarray, groups: np.ndarray) -> Figures:
+def agreement(truths: np.ndarray, groups: np.ndarray) -> Figures:
     table = contingency_matrix(truths, groups)
     return {
         "accuracy": 100 * table[linear_sum_assignment(-table)].sum() / len(truths),

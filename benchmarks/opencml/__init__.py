@@ -1,0 +1,1 @@
+"""The tables of the OpenCML paper, reproduced beside the default method."""
