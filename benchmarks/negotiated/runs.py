@@ -14,9 +14,11 @@ from benchmarks import pictures
 from benchmarks.protocols import classifying
 from benchmarks.protocols.data import Dataset, Rows
 from newkind import Model
+from newkind.methods.negotiated.settings import RECIPES
 
 TEN = "cifar100-ten"
 """The notebooks' CIFAR-100: only the last two classes of each task are trained and tested."""
+TEN_CLASSES = [number for number in range(100) if number % 20 >= 18]
 TASKS = 5
 OFF = {"rate": 0, "schedule": "constant"}
 
@@ -45,11 +47,17 @@ class Run:
 class Runs:
     data: Path
     folder: Path
+    seeds: int
     settings: dict[str, Any]
     """For every run, in place of the published ones."""
 
+    def of_each_seed(self, name: str, **own: Any) -> list[Run]:
+        return [self.of(name, seed, **own) for seed in range(self.seeds)]
+
     def of(self, name: str, seed: int, *, tasks: int = TASKS, **own: Any) -> Run:
         settings = {"network": name.removesuffix("-ten"), "seed": seed} | self.settings | own
+        if settings.get("rate") == RECIPES[settings["network"]].rate:
+            del settings["rate"]  # the same run as the published one
         key = ",".join([name, f"tasks={tasks}", *(f"{k}={settings[k]}" for k in sorted(settings))])
         file, record = self.folder / f"{key}.nk", self.folder / f"{key}.json"
         if not record.exists():
@@ -65,7 +73,7 @@ class Runs:
 @lru_cache(maxsize=1)
 def numbered(folder: Path, name: str) -> Dataset:
     """The set with its classes' official numbers as labels."""
-    data = pictures.load(folder, name.removesuffix("-ten"))
+    data = pictures.load(folder / "image", name.removesuffix("-ten"))
     numbers = {label: number for number, label in enumerate(pictures.official_order(data))}
     train, test = (
         Rows(rows.items, np.array([numbers[label] for label in rows.labels], object))
@@ -73,10 +81,10 @@ def numbered(folder: Path, name: str) -> Dataset:
     )
     if name != TEN:
         return Dataset(name, train, test)
-    ten = [number for number in range(100) if number % 20 >= 18]
     # The other ninety hold codes too, as in the notebooks. To get one, a class needs an example.
-    others = train.of(sorted(set(range(100)) - set(ten))).draw(1, np.random.RandomState(0))[0]
-    return Dataset(name, train.of(ten) + others, test.of(ten))
+    others = train.of(sorted(set(range(100)) - set(TEN_CLASSES)))
+    one_each = others.draw(1, np.random.RandomState(0))[0]
+    return Dataset(name, train.of(TEN_CLASSES) + one_each, test.of(TEN_CLASSES))
 
 
 def _task_by_task(model: Model, data: Dataset, tasks: int) -> list[list[float]]:

@@ -49,7 +49,7 @@ class PixelEncoder(Encoder):
 
     def _pixels(self, picture: Picture) -> Pixels:
         side, _, channels = SHAPES[self._fingerprint]
-        colours = square(picture, side)[0]
+        colours: Pixels = square(picture, side)[0]
         if channels == 3:
             return colours
         return np.asarray(Image.fromarray(colours).convert("L"))[..., None]
@@ -68,8 +68,7 @@ def to_vectors(pixels: Pixels) -> Floats:
     count = prod(pixels.shape[1:])
     levels = pixels.reshape(len(pixels), count) / _MID_GREY - 1
     slack = np.sqrt(np.sum(1 - np.square(levels), axis=1, keepdims=True))
-    vectors: Floats = np.hstack([levels, slack]) / np.float32(count**0.5)
-    return vectors
+    return np.asarray(np.hstack([levels, slack]) / count**0.5, np.float32)
 
 
 def to_pixels(vectors: Floats, shape: Sequence[int]) -> Pixels:

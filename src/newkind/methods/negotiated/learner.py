@@ -18,7 +18,6 @@ from newkind.errors import InputError
 from newkind.methods.negotiated.formulas import softened_sigmoid
 from newkind.methods.negotiated.networks import build
 from newkind.methods.negotiated.settings import NegotiatedSettings, recipe_for
-from newkind.methods.network import Setup
 from newkind.methods.tensors import from_named, to_named
 
 ITEMS_A_PASS = 64
@@ -30,12 +29,16 @@ class Learner:
     """It never changes: training gives a new one."""
 
     def __init__(
-        self, shape: Sequence[int], setup: Setup[NegotiatedSettings], arrays: Arrays | None = None
+        self,
+        shape: Sequence[int],
+        settings: NegotiatedSettings,
+        device: str | None,
+        arrays: Arrays | None = None,
     ) -> None:
-        self.shape, self.settings = tuple(shape), setup.settings
-        self.recipe = recipe_for(self.settings, shape)
-        self._device = torch_device(setup.device)
-        self.network = build(self.recipe, shape, self.settings.seed).to(self._device)
+        self.shape, self.settings = tuple(shape), settings
+        self.recipe = recipe_for(settings, shape)
+        self._device = torch_device(device)
+        self.network = build(self.recipe, shape, settings.seed).to(self._device)
         if arrays:
             self.network.load_state_dict(from_named(arrays, _WEIGHTS))
         self._moments: Arrays = {

@@ -26,7 +26,7 @@ class Agreement:
     rows: Ints
     """(classes,): each class's row in the book of codes."""
     reached: Floats
-    """(classes,): the median nearness of a class's examples to its code, after its task."""
+    """(classes,): how near each class's items came to its code, just after its task."""
     rate: float
     """Of the last task that brought a class or, before any has, of the first."""
 
@@ -71,11 +71,11 @@ class Negotiated(Network):
         learner = learner.trained(vectors, targets)
 
         # How near the examples came to their codes shows what to ask of a known item.
-        reached = [
-            np.median(formulas.nearness(learner.outputs(vectors[own[:SAMPLE]]), code[None], rate))
-            for own, code in zip(new, book[chosen], strict=True)
-        ]
-        return cls(learner, Agreement(rows, np.array([*agreed.reached, *reached], "f4"), rate))
+        reached = agreed.reached.tolist()
+        for own, code in zip(new, book[chosen], strict=True):
+            trained = formulas.nearness(learner.outputs(vectors[own[:SAMPLE]]), code[None], rate)
+            reached.append(verdicts.reach(trained, len(own)))
+        return cls(learner, Agreement(rows, np.array(reached, np.float32), rate))
 
     def scores(self, items: Encoded) -> Floats:
         """The highest is that of the nearest code, among the classes of all tasks."""
@@ -88,14 +88,15 @@ class Negotiated(Network):
 
     @classmethod
     def restore(cls, arrays: Arrays, setup: Setup[NegotiatedSettings]) -> Self:
-        return cls(Learner(arrays["shape"].tolist(), setup, arrays), from_arrays(Agreement, arrays))
+        learner = Learner(arrays["shape"].tolist(), setup.settings, setup.device, arrays)
+        return cls(learner, from_arrays(Agreement, arrays))
 
     @classmethod
     def _untrained(cls, items: Encoded, setup: Setup[NegotiatedSettings]) -> Self:
         encoder, shape = setup.encoder().identity, items.vectors.shape[1:]
         if encoder.name == pixels.PIXELS and setup.settings.network != "head":
             shape = pixels.SHAPES[encoder.fingerprint]
-        learner = Learner(shape, setup)
+        learner = Learner(shape, setup.settings, setup.device)
         nothing = Agreement(np.zeros(0, np.int64), np.zeros(0, np.float32), learner.recipe.rate)
         return cls(learner, nothing)
 

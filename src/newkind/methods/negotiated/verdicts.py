@@ -1,4 +1,7 @@
-"""Scores, a threshold and confidences, all from the distance to the nearest code."""
+"""Scores, a threshold and confidences, all from the distance to the nearest code.
+
+No unknown example is needed, and none is held out. The constants were chosen on dev rows.
+"""
 
 import numpy as np
 
@@ -11,19 +14,24 @@ LEAST_NEARNESS = 0.1  # so that a network that has learned nothing accepts nothi
 def as_scores(nearness: Floats) -> Floats:
     """Between 0 and 1, in the same order. A logistic curve would round far-out values together."""
     centred = 2 * nearness - 1
-    scores: Floats = (1 + centred / np.hypot(centred, 1)) / 2
-    return scores
+    return np.asarray((1 + centred / np.hypot(centred, 1)) / 2, np.float32)
+
+
+def reach(trained: Floats, examples: int) -> float:
+    """How near a class's unseen items will come to its code, given how near its examples came."""
+    return float(np.median(trained)) * examples / (examples + 7)
 
 
 def nearness_needed(reached: Floats) -> float:
-    """Below this an item is unknown. `reached` is how near each class's examples came to it."""
+    """Below this an item is unknown. `reached` holds each class's `reach`."""
     if not len(reached):
         return LEAST_NEARNESS
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
-    share = 0.6 * len(reached) ** -0.1
-    return max(share * float(reached.mean()), LEAST_NEARNESS)
+    share = 0.65 + 0.3 / len(reached)
+    return max(share * float(np.median(reached)), LEAST_NEARNESS)
 
 
 def calibration(reached: Floats) -> Calibration:
     threshold = as_scores(np.array([nearness_needed(reached)], np.float32))
-    return Calibration(float(threshold[0]), 12.0)
+    # More classes share the softmax, so the same lead must count for more.
+    return Calibration(float(threshold[0]), sharpness=10 * max(len(reached), 1) ** 0.17)
