@@ -1,6 +1,8 @@
 """From scores to a verdict and a confidence, set from held-out examples and no unknown ones."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -68,6 +70,7 @@ def calibrate(
     scores = alone[telling]
     right = scores.argmax(axis=1) == columns[telling]
 
+    @cache
     def cost(sharpness: float) -> float:
         chance = Calibration(threshold, sharpness).confidences(scores).max(axis=1)
         # Squared error: under log loss, a few mislabelled examples would blunt every confidence.
@@ -75,4 +78,9 @@ def calibrate(
             np.square(chance - right).sum() + 1.5 * np.log(sharpness / USUAL_SHARPNESS) ** 2
         )
 
-    return Calibration(threshold, min(np.geomspace(4, 48, 25).tolist(), key=cost))
+    # The cost has one valley, so a search needs only a few of the candidates.
+    steps = np.geomspace(4, 48, 25).tolist()
+    best = bisect_left(
+        range(len(steps) - 1), True, key=lambda n: cost(steps[n]) <= cost(steps[n + 1])
+    )
+    return Calibration(threshold, steps[best])

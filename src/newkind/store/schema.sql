@@ -46,6 +46,7 @@ CREATE TABLE examples (
 CREATE UNIQUE INDEX examples_by_digest ON examples (digest, coalesce(class, -1))
     WHERE removed IS NULL;
 CREATE INDEX examples_by_class ON examples (class) WHERE removed IS NULL;
+CREATE INDEX examples_added ON examples (added);
 CREATE INDEX examples_removed ON examples (removed) WHERE removed IS NOT NULL;
 
 CREATE TABLE pool (

@@ -26,9 +26,9 @@ class Base:
 
 @dataclass(frozen=True)
 class Correction:
-    columns: Ints
-    """The classes whose scores it changes."""
     expansion: Expansion
+    mixing: Floats
+    """(the expansion's columns, classes). It needs no more columns than it has examples."""
 
-    def add_to(self, scores: Floats, items: Encoded) -> None:
-        scores[:, self.columns] += self.expansion(items)
+    def __call__(self, items: Encoded) -> Floats:
+        return self.expansion(items) @ self.mixing

@@ -26,7 +26,7 @@ class KernelClassifier(Classifier):
     def scores(self, items: Encoded) -> Floats:
         scores = _spread(self.base.expansion(items), self.base_columns, len(self.classes))
         if self.correction:
-            self.correction.add_to(scores, items)
+            scores += self.correction(items)
         return scores * self.gains
 
     @classmethod
@@ -42,9 +42,8 @@ class KernelClassifier(Classifier):
         stayed = np.isin(base.panel, lesson.numbers)
         panel = places(base.panel[stayed], lesson.numbers)
         count = len(lesson.classes)
-        shift = np.zeros((len(panel), count), np.float32)
-        if correction := correcting.correct(base, base_columns, lesson):
-            correction.add_to(shift, lesson.items[panel])
+        correction = correcting.correct(base, base_columns, lesson)
+        shift = correction(lesson.items[panel]) if correction else np.float32(0)
 
         lifts = gains(lesson.sizes)
         alone = (_spread(base.alone[stayed], base_columns, count) + shift) * lifts

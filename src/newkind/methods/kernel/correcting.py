@@ -12,7 +12,6 @@ from newkind.methods.kernel.ridge import ExactFit
 MOST_RECENT = 1000  # examples that a correction may hold
 ANCHORS = 1024  # old examples whose scores a correction must leave alone
 CANDIDATES = 4096  # of which half the anchors are chosen
-NEGLIGIBLE = 0.01  # a class whose scores are off by less is left as it is
 
 
 def suffices(base: Base, lesson: Lesson) -> bool:
@@ -55,11 +54,10 @@ def correct(base: Base, base_columns: Ints, lesson: Lesson) -> Correction | None
     scores[rows] = 0
     scores[np.ix_(rows, base_columns)] = fitting.one_hot(former, len(base.classes)).toarray()
     errors = fitting.one_hot(lesson.columns[recent], count).toarray() - scores
-    columns = np.flatnonzero(np.abs(errors).max(axis=0) > NEGLIGIBLE)
-    if not len(columns):
-        return None
-    targets = csr_array(np.pad(errors[:, columns], [(0, len(anchors)), (0, 0)]))
-    return Correction(columns, ExactFit(items + anchors, targets, base.word_share).expansion)
+    identity = np.eye(min(errors.shape), dtype=np.float32)
+    targets, mixing = (identity, errors) if len(recent) < count else (errors, identity)
+    padded = csr_array(np.pad(targets, [(0, len(anchors)), (0, 0)]))
+    return Correction(ExactFit(items + anchors, padded, base.word_share).expansion, mixing)
 
 
 def _relabelled(base: Base, lesson: Lesson, recent: Ints) -> tuple[Ints, Ints]:
