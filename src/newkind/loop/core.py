@@ -12,17 +12,18 @@ from statistics import fmean
 import numpy as np
 
 from newkind import encoders, progress
-from newkind.encoders import Encoder, Identity
+from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.loop.encoding import Encoding, check_device
 from newkind.loop.keeping import Mode
+from newkind.loop.names import encode_names
 from newkind.loop.snapshot import Snapshot
 from newkind.methods import Lesson, Scorer
 from newkind.results import Change
 from newkind.store import arrays, classes, examples, history, pool, settings
 from newkind.store.columns import moment
 from newkind.store.database import DamageError, Database
-from newkind.values import Label, spoken
+from newkind.values import Label
 
 log = logging.getLogger("newkind")
 
@@ -148,11 +149,6 @@ class Core:
         if identity is None or identity.kind != "text":
             return None
         return encode_names(labels, self.encoding.encoder(identity))
-
-
-def encode_names(labels: Sequence[Label], encoder: Encoder) -> Encoded | None:
-    names = [spoken(label) for label in labels if isinstance(label, str)]
-    return Encoded(encoder.encode(names), names) if names else None
 
 
 def compare(before: Snapshot, after: Snapshot) -> tuple[float, float] | tuple[None, None]:
