@@ -133,3 +133,16 @@ def test_a_damaged_file_gives_rgb_or_an_input_error(scene, kind, faults):
     except InputError as error:
         outcome = str(error)
     assert outcome.startswith(("RGB", "cannot read the picture number 1"))
+
+
+def test_colours_follow_the_profile():
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"....").replace(b"gXYZ", b"rXYZ").replace(b"....", b"gXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "swap".encode("utf-16-be"))
+    for stored, shown in [("red", (0, 255, 0)), ("lime", (255, 0, 0))]:
+        file = saved(Image.new("RGB", (4, 4), stored), icc_profile=swapped)
+        assert np.allclose(seen(file), shown, atol=3)
+
+
+def test_the_callers_own_image_is_never_handed_on(scene):
+    assert Picture.of(scene).image() is not scene

@@ -19,6 +19,7 @@ ONE_COLUMN = "\x1f"  # a separator that no text has
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Cells that
 # already have apostrophes get one more, so that reading can always take one off.
 FORMULA = re.compile(r"'*(?![+-][\d.,]+(?:[eE][+-]?\d+)?\Z)[=+\-@\t\r]")
+FORMULA_STARTS = frozenset("'=+-@\t\r")  # a quicker test, which most cells fail
 
 
 class Layout(NamedTuple):
@@ -140,5 +141,5 @@ def write(target: Target, *, separator: str = ",") -> Iterator[Write]:
 
 
 def _guarded(cell: object) -> str:
-    text = shown(cell)
-    return f"'{text}" if FORMULA.match(text) else text
+    text = cell if type(cell) is str else shown(cell)
+    return f"'{text}" if text[:1] in FORMULA_STARTS and FORMULA.match(text) else text

@@ -7,7 +7,8 @@ from newkind.formats.columns import TEXT_NAMES
 from newkind.formats.rows import Rows, labelled
 from newkind.formats.source import Source
 
-FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+# With the literal first, the search skips ahead to it and does not try every place.
+FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)")
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"[^"]*"\s*[,\]]')
 
 
@@ -29,8 +30,8 @@ def read(source: Source) -> Rows:
 
 def _is_comment(line: str) -> bool:
     """A text may start with a hashtag, when its label comes last."""
-    words = line.split()
-    return not words or (words[0].startswith("#") and not words[-1].startswith("__label__"))
+    bare = line.strip()
+    return not bare or (bare[0] == "#" and not bare.split()[-1].startswith("__label__"))
 
 
 def _fasttext(line: str) -> tuple[str, object]:

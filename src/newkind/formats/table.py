@@ -43,13 +43,15 @@ class Table:
         """The rows in order. Each has every column, and texts are str. `item` gives pictures."""
         empty: Row = dict.fromkeys(self.columns)
         late: set[str] = set()
-        rows = enumerate(self.rows.stream, 1)
-        while batch := list(islice(rows, size)):
-            if self.holds_pictures:
-                yield [empty | row for _, row in batch]
-            else:
-                yield [empty | row | {self.text: self.item(row, number)} for number, row in batch]
-            late.update(key for _, row in batch for key in row.keys() - empty)
+        done = 0
+        while batch := [empty | row for row in islice(self.rows.stream, size)]:
+            for number, row in enumerate(batch, done + 1):
+                if type(row[self.text]) is not str and not self.holds_pictures:
+                    row[self.text] = self.item(row, number)
+                if len(row) > len(empty):
+                    late.update(row.keys() - empty)
+            done += len(batch)
+            yield batch
         if late:
             self.notes.append(f"Keys that came too late to be columns: {listed(sorted(late))}.")
         self._source.closing.close()  # Windows cannot replace an open file with its own output

@@ -1,14 +1,15 @@
 """Read a picture as a viewer shows it."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from newkind.errors import InputError
 
@@ -41,7 +42,8 @@ def check(source: Source) -> None:
 def decoded(source: Source, side: int | None) -> Image.Image:
     """A large JPEG is decoded at a fraction of its size, down to `side`."""
     if isinstance(source, Image.Image):
-        return _as_seen(source)
+        seen = _as_seen(source)
+        return seen.copy() if seen is source else seen  # an encoder may change it
     image = opened(source.read_bytes() if isinstance(source, Path) else source)
     if side:
         with _explained():
@@ -88,16 +90,17 @@ def _as_seen(image: Image.Image) -> Image.Image:
     with _explained():
         image.load()
         with suppress(ValueError, TypeError, SyntaxError):  # a viewer ignores broken EXIF too
-            image = ImageOps.exif_transpose(image)
+            if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # or it is only copied
+                image = ImageOps.exif_transpose(image)
         profile = image.info.get("icc_profile")
         if image.mode.startswith(("I", "F")):
             image = _in_eight_bits(image)
         elif image.has_transparency_data:
-            white = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(white, image.convert("RGBA"))
-        if image.mode != "CMYK" and image.mode != "RGB":
-            image = image.convert("RGB")
-        return _in_srgb(image, profile) if profile else image.convert("RGB")
+            image = _on_white(image)
+        if image.mode != "CMYK":
+            image = _in_mode(image, "RGB")
+        convert = _to_srgb(profile, image.mode) if profile else None
+        return convert(image) if convert else _in_mode(image, "RGB")
 
 
 def _in_eight_bits(image: Image.Image) -> Image.Image:
@@ -110,15 +113,29 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     return Image.fromarray(np.rint(levels.clip(0) * (255 / white)).astype(np.uint8))
 
 
-def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
+def _on_white(image: Image.Image) -> Image.Image:
+    image = _in_mode(image, "RGBA")
+    white = Image.new("RGB", image.size, "white")
+    white.paste(image, mask=image)
+    return white
+
+
+def _in_mode(image: Image.Image, mode: str) -> Image.Image:
+    """Pillow would copy an image that is in the mode already."""
+    return image if image.mode == mode else image.convert(mode)
+
+
+@lru_cache(maxsize=8)  # a camera gives all its photos one profile, which is slow to prepare
+def _to_srgb(profile: bytes, mode: str) -> Callable[[Image.Image], Image.Image] | None:
     from PIL import ImageCms
 
     with suppress(ImageCms.PyCMSError, OSError):  # a profile that is broken, or for another mode
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if "sRGB" not in (source.profile.profile_description or ""):
-            srgb = ImageCms.createProfile("sRGB")
-            image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
-    return image.convert("RGB")
+            return ImageCms.buildTransform(
+                source, ImageCms.createProfile("sRGB"), mode, "RGB"
+            ).apply
+    return None
 
 
 @contextmanager
