@@ -1,66 +1,60 @@
-"""The README's examples run as they are written."""
+"""The examples of the README and the tutorial run as they are written."""
 
-import csv
 import re
 import shlex
-import subprocess
-import sys
+import shutil
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from newkind import Model
+from newkind.cli import app
 
 ROOT = Path(__file__).parents[1]
-README = (ROOT / "README.md").read_text("utf-8")
+README, TUTORIAL = ROOT / "README.md", ROOT / "docs" / "tutorial.md"
 
 
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", README, re.DOTALL)[1]
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-def run(folder, *arguments):
-    done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def commands(page):
+    """Each command's arguments, with the lines that the page shows it printing."""
+    for block in blocks(page, "console"):
+        for step in block.split("$ newkind ")[1:]:
+            command, *shown = step.splitlines()
+            yield shlex.split(command), [line for line in shown if line != "…"]
 
 
-def run_commands(folder, **files):
-    for name, rows in files.items():
-        with (folder / f"{name.replace('_', '-')}.csv").open(
-            "w", encoding="utf-8", newline=""
-        ) as file:
-            csv.writer(file).writerows([["text", "label"], *rows])
-    for command in block("console").splitlines():
-        run(folder, "-m", *shlex.split(command.removeprefix("$ ")))
-    return Model(folder / "tickets.nk")
+def outline(line):
+    """Without the figures and widths that differ a little from one processor to another."""
+    return " ".join(re.sub(r"[-+]?\d[\d.]*|─+", "#", line).split())
 
 
-def test_the_python_example_prints_what_it_shows(tmp_path):
-    shown = re.findall(r"^# (.*)", block("python"), re.MULTILINE)
-    assert run(tmp_path, "-c", block("python")).splitlines() == shown
+@pytest.mark.parametrize("page", [README, TUTORIAL], ids=lambda page: page.name)
+def test_the_examples_print_what_they_show(page, run, capsys, drawings, tmp_path):
+    shutil.copytree(drawings.folder / "learn", tmp_path / "photos")
+    shutil.copytree(drawings.folder / "traffic", tmp_path / "inbox")
+    for arguments, shown in commands(page):
+        done = run(*arguments)
+        printed = list(map(outline, (done.err + done.out).splitlines()))
+        assert [line for line in shown if outline(line) not in printed] == [], done.out
+    for code in blocks(page, "python"):
+        exec(code, {})
+        assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE)
 
 
-def test_the_commands_on_the_sample(tmp_path, sample):
-    def rows(items):
-        return [(item, sample.truth[item]) for item in items]
-
-    model = run_commands(
-        tmp_path,
-        labelled=rows(sample.items),
-        new_messages=rows(sample.traffic),
-        test=rows(sample.test),
-    )
-    assert len(model.classes) == 9
-
-
-def test_the_commands_find_the_quarter_of_banking77_that_was_held_back(tmp_path, public):
+def test_the_commands_find_the_quarter_of_banking77_that_was_held_back(run, table, public):
     train, test = (list(zip(*public("banking77", part), strict=True)) for part in ("train", "test"))
     held_back = set(sorted({label for _, label in train})[3::4])
     labelled = [row for row in train[::2] if row[1] not in held_back]
-    traffic = sorted(set(train) - set(labelled))
-    model = run_commands(tmp_path, labelled=labelled, new_messages=traffic, test=test)
+    table("labelled.csv", ["text", "label"], *labelled)
+    table("new.csv", ["text", "label"], *sorted(set(train) - set(labelled)))
+    for arguments, _ in commands(README):
+        if arguments[0] != "demo":
+            run(*arguments)
+    model = Model("tickets.nk")
     model.accept([proposal.id for proposal in model.proposals])
 
     truth = dict(train)
@@ -76,9 +70,19 @@ def test_the_commands_find_the_quarter_of_banking77_that_was_held_back(tmp_path,
     assert sum(right) / len(right) > 0.7
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda page: page.name
-)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize("page", [README, *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for target, heading in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        file = page.parent / (target or page.name)
+        assert file.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_manual_has_every_command():
+    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    names = [command.callback.__name__ for command in app.registered_commands]
+    assert [name for name in names if f"`{name} " not in manual] == []
