@@ -40,6 +40,8 @@ SETUPS = {
     "filters": Setup({"encoder": "filters"}, "drawings", ("steps", "one example", "first items")),
     "sums": Setup({"keep_examples": False}, lacks=("one example",)),
     "memory": Setup({"memory": 54}, lacks=("steps",)),
+    "opencml": Setup({"method": "opencml"}, lacks=("steps",)),
+    "negotiated": Setup({"method": "negotiated"}, lacks=("steps",)),
 }
 
 
@@ -50,6 +52,8 @@ def needs(*promises):
 
 @pytest.fixture
 def setup(request):
+    if "method" in SETUPS[request.param].options:
+        pytest.importorskip("torch")
     return SETUPS[request.param]
 
 
@@ -211,7 +215,8 @@ def test_discovery_copes_with_few_items(start, data, count):
 
 @needs()
 def test_copies_of_one_item_are_no_class(model, data):
-    model.collect(data.traffic[-1:] * 40, ids=range(40))
+    unknown = [item for item in data.traffic if model.predict([item])[0].label is None]
+    model.collect(unknown[-1:] * 40, ids=range(40))
     assert len(model.pool) == 40
     assert model.discover() == []
 
@@ -224,10 +229,7 @@ def test_items_leave_the_pool_once_and_other_proposals_stay_put(model, data):
     accepted = model.accept(first.id)
     unknown = sum(answer.label is None for answer in model.collect(data.test[:5]))
     model.dismiss(second.id)
-    assert (
-        len(model.pool)
-        == pooled + (5 if model.keep_examples else unknown) - first.size - second.size
-    )
+    assert len(model.pool) == pooled + (5 if model.relearns else unknown) - first.size - second.size
     assert accepted.counts["examples"] == first.size
     most = model.memory or (np.inf if model.keep_examples else 0)
     assert len(model.examples()) == min(learned + first.size + second.size, most)
