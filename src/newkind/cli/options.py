@@ -98,13 +98,6 @@ def workers(scheduler: str | None, device: str | None) -> "AbstractContextManage
     return connect(scheduler, device)
 
 
-def read_examples(files: "Sequence[str]", **options: Any) -> "tuple[list[Any], list[Label | None]]":
-    from newkind.files.learning import read_files
-
-    examples = read_files(files, **options)
-    return examples.items, examples.labels
-
-
 def typed_name(name: str, model: "Model") -> "Label":
     from newkind import values
 

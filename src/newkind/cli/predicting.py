@@ -101,6 +101,11 @@ def _answer_arguments(
 ) -> None:
     from newkind.files.tables import label_type_of, writing
 
+    for one in arguments or ():
+        if model.kind == "picture" and os.path.isdir(one):  # noqa: PTH112 (Path's own can raise)
+            raise InputError(f"{one} is a folder; give it as --input {one}")
+        if model.kind != "picture" and "." in one and os.path.isfile(one):  # noqa: PTH113
+            say(f"{one} is taken as a text. For the file's rows, use --input {one}.")
     items, column = o.items(arguments, model), o.noun(model)
     predictions = (model.collect if collect else model.predict)(items)
     if as_json:

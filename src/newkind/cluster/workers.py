@@ -1,5 +1,6 @@
 """Run jobs on Dask's workers."""
 
+import io
 import logging
 import operator
 import pickle
@@ -11,6 +12,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -50,7 +52,7 @@ class DaskWorkers:
                     room = TASKS_A_THREAD * max(1, self._threads()) - len(running)
                 for number, part in islice(numbered, max(0, room)):
                     with _explained():
-                        task = operator.call, shared, cloudpickle.dumps(part)
+                        task = operator.call, shared, _dumps(part)
                         running.append(self._submit((name, number), *task, priority=-number))
                 if not running:
                     return
@@ -103,7 +105,7 @@ class _Job:
     @classmethod
     def of(cls, job: Callable[[Any], Any]) -> "_Job":
         try:
-            return cls(cloudpickle.dumps(job))
+            return cls(_dumps(job))
         except (TypeError, pickle.PicklingError) as error:
             raise NewkindError(
                 f"the encoder function cannot be sent to workers ({error}); "
@@ -121,6 +123,23 @@ class _Job:
                 return pickle.dumps(job(pickle.loads(part)))
         except NewkindError as error:  # raised here, it would be logged as a crash
             return error
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, Path) and not value.is_absolute():
+            return _path_from, (str(Path.cwd()), str(value))
+        return super().reducer_override(value)
+
+
+def _dumps(value: object) -> bytes:
+    _Pickler(buffer := io.BytesIO()).dump(value)
+    return buffer.getvalue()
+
+
+def _path_from(start: str, relative: str) -> Path:
+    """A worker may have another working folder. Where it has not, the path stays as written."""
+    return Path(relative) if Path.cwd() == Path(start) else Path(start, relative)
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class Dinov2(Encoder):
         network = _network(transformers.Dinov2Model, identity.name, manifest)
         # Left to itself, it would resample the places otherwise than the int8 graph does.
         [places] = network.embeddings.position_embeddings.detach().numpy()
-        grid = vit._resampled(places[1:], self._side // network.config.patch_size)
+        grid = vit.resampled(places[1:], self._side // network.config.patch_size)
         resampled = torch.tensor(np.concatenate([places[:1], grid])[None])
         network.embeddings.position_embeddings = torch.nn.Parameter(resampled)
         self._network = network.to(self._device)

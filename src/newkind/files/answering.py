@@ -11,7 +11,6 @@ from pathlib import Path
 from newkind import progress
 from newkind.errors import InputError
 from newkind.files import notes, paths
-from newkind.files.paths import Place
 from newkind.files.tables import Batch, Outcome, Reading, answer_table, ask, label_type_of
 from newkind.formats.table import Location
 from newkind.loop.answering import Answers
@@ -58,13 +57,14 @@ def answer_files(
         if folder:
             targets = paths.targets(files, folder)
         if len(files) > 1:  # find a mistake in the last file before starting on the first
-            named = [Place(file) for file in files if paths.are_shared([file])]
+            named = [Path(file) for file in files if paths.are_shared([file])]
             list((workers.map if workers and whole_files else map)(reading.check, named))
         if folder:
             _make({Path(target).parent for target in targets if target})
 
         run = _Run(model, reading, collect, show, stack.enter_context(progress.task("Rows", 0)))
-        jobs, outcomes = list(zip(files, targets, strict=True)), []
+        jobs = list(zip(files, targets, strict=True))
+        outcomes: list[Outcome] = []
         for done, (file, target) in enumerate(jobs):
             if workers and whole_files and (replica := run.replica(workers)).settled:
                 drafts = stack.enter_context(_drafts(folder)) if folder else None
@@ -117,7 +117,7 @@ class _Run:
     ) -> Iterator[Outcome]:
         """A task may run twice, so it leaves only a draft. This process pools and renames, once."""
         parts = [
-            (Place(file), Place(str(drafts / f"{n}-{Path(to).name}")) if drafts and to else None)
+            (Path(file), drafts / f"{n}-{Path(to).name}" if drafts and to else None)
             for n, (file, to) in enumerate(jobs)
         ]
         job = partial(_answer_file, replica, self.reading, self.collect, self.model.relearns)
@@ -125,19 +125,19 @@ class _Run:
         for (outcome, answers), (_, draft), (_, target) in zip(results, parts, jobs, strict=True):
             if draft and target:
                 with _writing(target):
-                    Path(draft).replace(target)
+                    draft.replace(target)
             self.model.pool.add(answers)
             self.advance(outcome.rows)
             yield outcome
 
 
 def _answer_file(
-    replica: Replica, reading: Reading, collect: bool, known: bool, part: tuple[Place, Place | None]
+    replica: Replica, reading: Reading, collect: bool, known: bool, part: tuple[Path, Path | None]
 ) -> tuple[Outcome, Answers]:
     source, draft = part
-    if draft and not Path(draft).parent.is_dir():
+    if draft and not draft.parent.is_dir():
         raise InputError(
-            f"a worker cannot see {Path(draft).parents[1]}; write to storage that all of them share"
+            f"a worker cannot see {draft.parents[1]}; write to storage that all of them share"
         )
     gathering = Gathering(known=known)
     answer = partial(map, partial(ask, replica, collect=collect))

@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from newkind.errors import InputError
@@ -15,23 +14,11 @@ DATASET_SUFFIXES = {".parquet", ".csv"}
 KEPT_SUFFIXES = {*DATASET_SUFFIXES, ".tsv", ".jsonl", ".ndjson", ".xlsx"}
 
 
-@dataclass(frozen=True)
-class Place:
-    """A path as the user wrote it, which also holds in a process with another working folder."""
-
-    written: str
-    start: str = field(default_factory=os.getcwd)
-
-    def __fspath__(self) -> str:
-        return (
-            self.written if Path.cwd() == Path(self.start) else str(Path(self.start, self.written))
-        )
-
-
 def expand(sources: Sources) -> list[str]:
     """Each pattern, and each folder of Parquet or CSV files, gives way to its files by name."""
+    given = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = []
-    for source in map(os.fspath, [sources] if isinstance(sources, str | os.PathLike) else sources):
+    for source in [os.fspath(one) for one in given]:
         if os.path.isdir(source):  # noqa: PTH112 (Path's own can raise)
             files += _parts(source) or [source]
         elif os.path.lexists(source) or not glob.has_magic(source):
@@ -52,12 +39,12 @@ def are_shared(files: Sequence[str]) -> bool:
 
 def is_folder(output: Location, files: Sequence[str]) -> bool:
     """Whether the output is a folder with one file for each, rather than a single file."""
-    name = os.fspath(output)
+    name, suffix = os.fspath(output), Path(output).suffix.lower()
     if name != "-" and (name.endswith(("/", os.sep)) or os.path.isdir(name)):  # noqa: PTH112
         return True
-    if len(files) > 1 and (name == "-" or Path(name).suffix.lower() in KEPT_SUFFIXES):
+    if len(files) > 1 and (name == "-" or suffix in KEPT_SUFFIXES):
         raise InputError(f"{len(files):,} files need a folder as their output, not {name}")
-    return len(files) > 1
+    return len(files) > 1 or not (suffix or name == "-")  # a pattern may match just one
 
 
 def targets(files: Sequence[str], folder: Path) -> list[Path]:

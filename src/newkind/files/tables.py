@@ -126,7 +126,8 @@ def writing(
             f"The input has such columns already, so the answers are in {', '.join(added)}."
         )
     whole = formats.holds_pictures(target)
-    with formats.write_table(target, [*columns, *added], like=table) as writer:
+    types = dict(zip(added, (label_type, label_type, float), strict=True))
+    with formats.write_table(target, [*columns, *added], like=table, types=types) as writer:
 
         def write(rows: list[Row], predictions: list[Prediction]) -> None:
             for row, prediction in zip(rows, predictions, strict=True):

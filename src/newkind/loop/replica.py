@@ -12,6 +12,7 @@ from newkind.loop import answering
 from newkind.loop.core import Core
 from newkind.loop.keeping import Mode
 from newkind.loop.snapshot import Snapshot
+from newkind.loop.spreading import portable
 from newkind.results import Prediction
 from newkind.store import classes, excerpt, settings
 
@@ -39,7 +40,7 @@ class Replica:
                 list(classes.labels(db).values()),
                 bool(identity and identity.settled),
                 core.mode,
-                core.encoding.choice,
+                portable(core.encoding.choice),
                 device or core.encoding.device,
                 excerpt.take(db),
             )

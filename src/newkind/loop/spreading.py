@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Protocol, TypeVar
 
-from newkind import progress
+from newkind import encoders, progress
 from newkind.arrays import blocks
 from newkind.encoders import Identity
 from newkind.loop.core import Core
@@ -33,7 +34,9 @@ def packed_vectors(
     """The vectors of items that are tidied and not blank, as the model file holds them."""
     if workers is None:
         return _encode(core.encoding, identity, items)
-    theirs = Encoding(core.encoding.choice, None, core.mode, workers.device or core.encoding.device)
+    theirs = Encoding(
+        portable(core.encoding.choice), None, core.mode, workers.device or core.encoding.device
+    )
     parts = (items[block] for block in blocks(len(items), ITEMS_A_TASK[kind_of(items)]))
     vectors: list[bytes] = []
     with progress.task("Encoding", len(items)) as advance:
@@ -41,6 +44,13 @@ def packed_vectors(
             vectors += some
             advance(len(some))
     return vectors
+
+
+def portable(choice: encoders.Choice | None) -> encoders.Choice | None:
+    """The same encoder, for a process that has another working folder."""
+    if choice is None or callable(choice) or choice in encoders.BUILT_IN:
+        return choice
+    return Path(choice).resolve() if Path(choice).is_dir() else choice
 
 
 def _encode(encoding: Encoding, identity: Identity, items: Sequence[Item]) -> list[bytes]:
