@@ -1,5 +1,7 @@
 """Partition points without being told into how many groups."""
 
+from functools import cache
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
@@ -9,7 +11,8 @@ from newkind.arrays import Floats, Ints
 from newkind.discovery.space import group_sums, nearest
 
 TREE_SIZE = 4000
-JUDGED = 3000  # points whose silhouettes rate a cut
+RATED = 6000  # points that are enough to rate a cut
+JUDGED = 3000  # of them have their silhouettes taken
 
 
 def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: float = 1) -> Ints:
@@ -21,16 +24,16 @@ def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: f
     sample = smoothed[:TREE_SIZE]
     cosines = squareform(sample @ sample.T, checks=False)
     tree = linkage(np.sqrt(np.maximum(2 - 2 * cosines, 0)), "ward")
-    known = columns >= 0
+    known = np.flatnonzero(columns[:RATED] >= 0)
 
-    def cut(count: float) -> Ints:
-        groups = fcluster(tree, max(1, round(count)), "maxclust") - 1
-        return nearest(smoothed, group_sums(sample, groups))
+    def centres(count: float) -> Floats:
+        return group_sums(sample, fcluster(tree, max(1, round(count)), "maxclust") - 1)
 
+    @cache
     def merit(count: float) -> float:
-        groups = cut(count)
-        apart = _silhouette(points, groups) + 0.3 * _silhouette(smoothed, groups)
-        agreement = adjusted_rand_score(columns[known], groups[known]) if known.any() else 0
+        groups = nearest(smoothed[:RATED], centres(count))
+        apart = _silhouette(points[:RATED], groups) + 0.3 * _silhouette(smoothed[:RATED], groups)
+        agreement = adjusted_rand_score(columns[known], groups[known]) if len(known) else 0
         # Splitting a class by its wordings stands nearly as well apart, so fewer groups win ties.
         return float((apart + 0.2 * agreement) * count**-0.07)
 
@@ -38,7 +41,7 @@ def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: f
     rough = max(np.unique(np.geomspace(2, most, 14).round()), key=merit)
     best = max(np.unique((rough * np.geomspace(0.7, 1.45, 11)).clip(2, most).round()), key=merit)
 
-    groups = cut(best * granularity)
+    groups = nearest(smoothed, centres(best * granularity))
     for _ in range(2):
         groups = nearest(smoothed, group_sums(smoothed, groups))
     return groups
