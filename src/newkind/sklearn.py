@@ -17,7 +17,7 @@ from newkind.arrays import Floats, unit
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.language import foreign_language
 from newkind.errors import InputError
-from newkind.loop.core import encode_names
+from newkind.loop.names import encode_names
 from newkind.methods import Lesson
 from newkind.methods.kernel import KernelClassifier
 

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -64,6 +65,10 @@ def shorten(item: object, length: int = 100) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 200
+
+
 def write_rows(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """A table. A header that starts with ">" is aligned right, and one with "~" may wrap."""
     names = [header.lstrip(">~") for header in headers]
@@ -85,7 +90,7 @@ def write_rows(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None
         )
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    Console(width=width()).print(table)
 
 
 def say_all(notes: Iterable[str]) -> None:

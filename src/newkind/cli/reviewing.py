@@ -7,13 +7,15 @@ from typer import Argument, Option
 
 from newkind.cli import options as o
 from newkind.cli.learning import started
-from newkind.cli.output import say, shorten, write_change, write_json, write_rows
+from newkind.cli.output import say, shorten, width, write_change, write_json, write_rows
 from newkind.cli.predicting import collect_files
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from newkind import Model
     from newkind.results import Proposal
+
+WIDTH_FOR_KEYWORDS = 120
 
 _IDS = Argument(metavar="ID...", help="Proposals, as discover lists them.")
 
@@ -65,7 +67,8 @@ def discover(
         found = model.discover(granularity=granularity, grouping=grouping, naming=naming)
         _list(model, found, as_json)
     if found and not as_json:
-        say(f"Next: newkind proposals {path} ID, to read one; then accept or dismiss it.")
+        reading = f"proposals {path} ID" if model.kind == "text" else f"serve {path} --open"
+        say(f"Next: newkind {reading}, to look at one; then accept or dismiss it.")
 
 
 def proposals(
@@ -123,16 +126,17 @@ def dismiss(
 
 
 def write_proposals(found: Sequence["Proposal"]) -> None:
-    write_rows(
-        [">id", "name", ">size", "class", "~keywords", "~most typical"],
-        [
-            [
-                *(one.id, one.name, one.size, "new" if one.new else "known"),
-                *(", ".join(one.keywords[:4]), shorten(one.items[0], 70)),
-            ]
-            for one in found
-        ],
-    )
+    columns: dict[str, list[object]] = {
+        ">id": [one.id for one in found],
+        "name": [one.name for one in found],
+        ">size": [one.size for one in found],
+        "class": ["new" if one.new else "known" for one in found],
+        "~keywords": [", ".join(one.keywords[:4]) for one in found],
+        "~most typical": [shorten(one.items[0], 70) for one in found],
+    }
+    if width() < WIDTH_FOR_KEYWORDS or not any(columns["~keywords"]):
+        del columns["~keywords"]
+    write_rows(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def _list(model: "Model", found: Sequence["Proposal"], as_json: bool) -> None:

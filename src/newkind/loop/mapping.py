@@ -59,7 +59,7 @@ def draw(core: Core) -> list[Island]:
         return []
     reach = 0.33 / (len(groups) + 4) ** 0.5
     centres = unit(np.stack([group.vectors.mean(axis=0) for group in groups]))
-    places = _apart(_places(centres), 1.9 * reach)
+    places = _apart(_places(centres), reach)
     shown = max(MOST_POINTS // len(groups), 3)
     islands = []
     for group, place in zip(groups, places, strict=True):
@@ -126,23 +126,25 @@ def _places(centres: Floats) -> Floats:
     return places
 
 
-def _apart(places: Floats, gap: float) -> Floats:
+def _apart(places: Floats, reach: float) -> Floats:
     """Fill the plane, and nudge neighbours apart until they hardly overlap."""
     from scipy.spatial import KDTree
 
+    gap, margin = 1.9 * reach, 0.05 + reach
     for _ in range(NUDGES):
-        places = _filling(places)
+        places = _filling(places, margin)
         first, second = KDTree(places).query_pairs(gap, output_type="ndarray").T
         between = places[first] - places[second]
         push = (unit(between) * gap - between) / 4
         np.add.at(places, first, push)
         np.add.at(places, second, -push)
-    return _filling(places)
+    return _filling(places, margin)
 
 
-def _filling(places: Floats) -> Floats:
+def _filling(places: Floats, margin: float) -> Floats:
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
-    filled: Floats = 0.5 + 0.86 * (places - middle) / np.maximum(np.ptp(places, axis=0), 1e-6)
+    extent = np.maximum(np.ptp(places, axis=0), 1e-6)
+    filled: Floats = 0.5 + (1 - 2 * margin) * (places - middle) / extent
     return filled
 
 

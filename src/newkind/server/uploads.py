@@ -43,7 +43,7 @@ class Upload:
     options: Options
 
     def examples(self) -> formats.Examples:
-        read = formats.read(self.path, paths=False, **self.options.model_dump(exclude={"name"}))
+        read = formats.read(self.path, trusted=False, **self.options.model_dump(exclude={"name"}))
         return replace(
             read,
             items=list(map(self._lasting, read.items)),
@@ -55,7 +55,7 @@ class Upload:
         o = self.options
         if o.label or o.none:
             raise InputError("the options label and none are for learning, not collecting")
-        with formats.open_table(self.path, text=o.text, sheet=o.sheet, paths=False) as table:
+        with formats.open_table(self.path, text=o.text, sheet=o.sheet, trusted=False) as table:
             names = [table.column(one) if one else None for one in (o.id, o.time)]
             rows = [
                 [table.item(row, number), *(name and row.get(name) for name in names)]
@@ -73,14 +73,14 @@ class Upload:
 
     def columns(self) -> list[str]:
         with formats.open_table(
-            self.path, text="1", sheet=self.options.sheet, paths=False
+            self.path, text="1", sheet=self.options.sheet, trusted=False
         ) as table:
             return list(table.columns) if table.rows.named else []
 
     def reworded(self, message: object) -> str:
         """The readers speak of the temporary file, and of the command line's options."""
         text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet|none)\b", _option, str(message))
-        return text.replace(str(self.path), self.options.name)
+        return text.replace(str(self.path), self.options.name).replace("use discover", "collect it")
 
     def _lasting(self, item: object) -> Any:
         """An upload that is itself a picture is gone from its path when the request ends."""

@@ -22,7 +22,7 @@ def discover(service: Served, body: bodies.Discover | None = None) -> list[repli
         raise HTTPException(409, "discovery is running already; its proposals will soon be listed")
     try:
         model = service.settled(writing=True)
-        return _summaries(model.discover(**dict(body or bodies.Discover())))
+        return _summaries(model.discover(**dict(body or {})))
     finally:
         service.discovering.release()
 

@@ -15,7 +15,7 @@ export function trend(all) {
     "p",
     h("strong", percent(last.share)),
     ` of ${counted(last.items, "item")} on ${day(last.day)}. `,
-    h("span.soft", "A rise means that people ask about something new."),
+    h("span.soft", "A rise means that something new is coming in."),
   );
   if (days.length === 1) return words;
 

@@ -133,7 +133,8 @@ function reasons(item, { label, best, confidence, score, threshold, ranking, wor
         label === null ? h("h2.large.unknown", "Unknown") : h("h2.large.name", breakable(label)),
         h("p.soft", why),
       ),
-      button(`Learn this ${noun} as…`, teach),
+      // A network would train a whole task on the one item.
+      model.status.method === "kernel" && button(`Learn this ${noun} as…`, teach),
     ),
     words.length > 0 &&
       h(
