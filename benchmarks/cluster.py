@@ -24,7 +24,11 @@ JOBS = {"predict": cluster.predict, "collect": cluster.collect, "learn": cluster
 def start(workers: int, stack: ExitStack) -> Client:
     """Each worker is held to a core of its own, so that no library's threads can borrow another."""
     local = LocalCluster(
-        n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # its HTTP port, used or not
     )
     client = stack.enter_context(Client(stack.enter_context(local), set_as_default=False))
     for process, core in zip(client.run(os.getpid).values(), os.sched_getaffinity(0), strict=False):

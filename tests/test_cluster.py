@@ -311,6 +311,12 @@ def test_what_cannot_be_used_is_explained(client, model, traffic, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(NewkindError, match="cannot reach a Dask scheduler"):
             cluster.collect(model, traffic, client=address)
+    with pytest.raises(NewkindError, match="unknown address scheme"):
+        cluster.collect(model, traffic, client="typo://127.0.0.1:0")
+    with client.cluster.get_client() as gone:
+        pass
+    with pytest.raises(NewkindError, match="its scheduler is gone"):
+        cluster.collect(model, traffic, client=gone)
     with pytest.raises(NewkindError, match="not a LocalCluster"):
         cluster.collect(model, traffic, client=client.cluster)
     with pytest.raises(InputError, match="give it to Model"):

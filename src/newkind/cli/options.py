@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import logging
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -95,6 +96,7 @@ def workers(scheduler: str | None, device: str | None) -> "AbstractContextManage
         return nullcontext()
     from newkind.cluster.workers import connect
 
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as errors
     return connect(scheduler, device)
 
 

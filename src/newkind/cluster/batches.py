@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from newkind.encoders.sessions import one_core
 from newkind.errors import InputError
@@ -46,7 +47,7 @@ class Predictor:
         self._check(list(batch))
         added = self._answers(list(batch[self._column]), list(batch))
         if isinstance(batch, Mapping):
-            return {**batch, **{name: np.array(one.to_pylist()) for name, one in added.items()}}
+            return {**batch, **{name: _as_numpy(one) for name, one in added.items()}}
         from pandas.arrays import ArrowExtensionArray  # keeps integers whole beside a null
 
         return batch.assign(**{name: ArrowExtensionArray(one) for name, one in added.items()})
@@ -72,3 +73,8 @@ class Predictor:
 
 def _item(cell: Any) -> Any:
     return cell["bytes"] if isinstance(cell, dict) and "bytes" in cell else cell
+
+
+def _as_numpy(values: Any) -> NDArray[Any]:
+    """Labels are objects in every batch, since any of them may be None."""
+    return np.array(values.to_pylist(), float if values.type == pa.float64() else object)

@@ -24,6 +24,7 @@ from newkind.loop.spreading import Part, Result
 with needing("dask", "working on a cluster"):
     import cloudpickle
     from distributed import Client, KilledWorker
+    from distributed.comm import CommClosedError, resolve_address
 
 log = logging.getLogger("newkind")
 
@@ -41,22 +42,22 @@ class DaskWorkers:
         name = f"newkind-{uuid4().hex}"
         numbered = enumerate(parts)
         running: deque[Any] = deque()
-        with _explained():
+        with _explained(self.client):
             # A task and not scattered data: the scheduler can then make up for any worker's death.
             shared = self._submit(f"{name}-job", pickle.loads, pickle.dumps(_Job.of(job)))
             if not self._threads():
                 log.warning("The cluster has no worker yet; waiting for one.")
         try:
             while True:
-                with _explained():
+                with _explained(self.client):
                     room = TASKS_A_THREAD * max(1, self._threads()) - len(running)
                 for number, part in islice(numbered, max(0, room)):
-                    with _explained():
+                    with _explained(self.client):
                         task = operator.call, shared, _dumps(part)
                         running.append(self._submit((name, number), *task, priority=-number))
                 if not running:
                     return
-                with _explained():
+                with _explained(self.client):
                     result = running[0].result()
                 running.popleft().release()
                 if isinstance(result, NewkindError):
@@ -81,6 +82,7 @@ def connect(cluster: Any, device: str | None) -> Iterator[DaskWorkers]:
     with ExitStack() as stack:
         if isinstance(cluster, str):
             try:
+                resolve_address(cluster)  # a client is slow and loud to give up on a malformed one
                 client = Client(cluster, timeout=PATIENCE, set_as_default=False)
             except (OSError, ValueError) as error:
                 raise NewkindError(
@@ -143,7 +145,7 @@ def _path_from(start: str, relative: str) -> Path:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explained(client: Any) -> Iterator[None]:
     try:
         yield
     except KilledWorker as error:
@@ -155,5 +157,9 @@ def _explained() -> Iterator[None]:
         raise NewkindError(
             f"a worker cannot import {error.name}; install there what is installed here"
         ) from error
-    except (CancelledError, OSError) as error:
-        raise NewkindError(f"the cluster stopped working ({error}); run this again") from error
+    except Exception as error:  # a client without its scheduler raises all sorts
+        if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
+        raise NewkindError(
+            "the cluster dropped the work, or its scheduler is gone; check it, and run this again"
+        ) from error
