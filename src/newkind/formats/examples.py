@@ -36,7 +36,6 @@ def read(
     id: str | None = None,
     time: str | None = None,
     trusted: bool = True,
-    paths: bool = True,
 ) -> Examples:
     """Read a file, a folder or "-" (standard input), with items and labels as they are written.
 
@@ -52,7 +51,7 @@ def read(
             label,
             sheet,
             needs_labels=True,
-            trusted=trusted and paths,
+            trusted=trusted,
         )
         table = Table(opened)
         column = columns.label_column(opened, table.rows, table.text)

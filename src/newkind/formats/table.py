@@ -77,13 +77,10 @@ def open_table(
     text: str | None = None,
     sheet: str | None = None,
     trusted: bool = True,
-    paths: bool = True,
 ) -> Iterator[Table]:
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
-        table = Table(
-            Source(path_of(source), closing, text=text, sheet=sheet, trusted=trusted and paths)
-        )
+        table = Table(Source(path_of(source), closing, text=text, sheet=sheet, trusted=trusted))
         if table.rows.named:
             table.notes.append(f"{table.contents} are in {table.text!r}.")
         yield table
