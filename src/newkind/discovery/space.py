@@ -10,15 +10,31 @@ from newkind.encoders.encoded import Encoded
 SCORE_WEIGHT = 0.7
 WORD_WEIGHT = 0.5
 MOST_TOPICS = 128
+ROWS_A_BLOCK = 20_000  # the first block is enough to find the topics in
 
 
 def embed(items: Encoded, scores: Floats, columns: Ints) -> Floats:
-    """Unit rows that join meaning, wording and class scores. `columns` is -1 without a class."""
-    meaning = unit(items.vectors - items.vectors.mean(axis=0))
-    if (columns >= 0).any():
-        meaning = unit(meaning @ _whitening(meaning[columns >= 0], columns[columns >= 0]))
-    parts = [meaning, SCORE_WEIGHT * scores.clip(0, 1), WORD_WEIGHT * _topics(items.words)]
-    return unit(np.hstack(parts, dtype=np.float32))
+    """Unit rows that join meaning, wording and class scores. `columns` is -1 without a class.
+
+    The items must be in a shuffled order.
+    """
+    mean, known = items.vectors.mean(axis=0), columns >= 0
+    whitening = None
+    if known.any():
+        whitening = _whitening(unit(items.vectors[known] - mean), columns[known])
+    first, *others = blocks(len(items), ROWS_A_BLOCK)
+    words = items[first].words
+    topics = _topics(words)
+
+    points = np.empty((len(items), len(mean) + scores.shape[1] + topics.shape[1]), np.float32)
+    for block in (first, *others):
+        meaning = unit(items.vectors[block] - mean)
+        if whitening is not None:
+            meaning = unit(meaning @ whitening)
+        wording = unit((words if block is first else items[block].words) @ topics)
+        parts = [meaning, SCORE_WEIGHT * scores[block].clip(0, 1), WORD_WEIGHT * wording]
+        points[block] = unit(np.hstack(parts))
+    return points
 
 
 def nearest(points: Floats, centres: Floats) -> Ints:
@@ -47,14 +63,15 @@ def _whitening(vectors: Floats, columns: Ints) -> Floats:
 
 
 def _topics(words: csr_array) -> Floats:
-    """Latent semantic analysis of the wording, as unit rows."""
-    count = min(MOST_TOPICS, words.shape[0] // 6, words.shape[1])
-    if count < 2:
-        return np.zeros((words.shape[0], 0), np.float32)
+    """(buckets, topics): latent semantic analysis of the wording."""
+    count = min(MOST_TOPICS, words.shape[0] // 6)
     uses = np.bincount(words.indices, minlength=words.shape[1])
-    rarity = np.log(words.shape[0] / np.maximum(uses, 1), dtype=np.float32)
-    weighted = words.multiply(rarity).tocsr()[:, uses > 1]
-    if weighted.shape[1] < count:
-        return np.zeros((words.shape[0], 0), np.float32)
-    rows, strengths, _ = randomized_svd(weighted, count, n_iter=1, random_state=0)
-    return unit((rows * strengths)[:, 1:])  # the first is what all texts share
+    shared = uses > 1
+    if not 2 <= count <= shared.sum():
+        return np.zeros((words.shape[1], 0), np.float32)
+    rarity = np.log(words.shape[0] / uses[shared], dtype=np.float32)
+    weighted = words[:, shared].multiply(rarity).tocsr()
+    *_, directions = randomized_svd(weighted, count, n_iter=1, random_state=0)
+    topics = np.zeros((len(uses), count - 1), np.float32)
+    topics[shared] = (directions[1:] * rarity).T  # the first is what all texts share
+    return topics

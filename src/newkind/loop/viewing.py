@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from newkind.arrays import Floats, Ints, unit
+from newkind.arrays import Floats, Ints, blocks, unit
 from newkind.discovery.groups import POOLED, Group, Scene
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
@@ -22,6 +22,7 @@ EXAMPLES_A_CLASS = (16, 40)  # least and most; many would outweigh a small pool
 MOST_DISMISSED = 4000
 LEAST_NOISE = 0.3  # a group whose mean score for "no class" is higher was dismissed before
 PICTURE_WIDTH = 256
+ROWS_A_BLOCK = 8192
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
     shuffle = np.random.default_rng(0).permutation(len(pooled) + len(sample))
     items = (pooled + shown)[shuffle]
     columns = np.concatenate([np.full(len(pooled), POOLED), lesson.columns[sample]])[shuffle]
-    scores = snapshot.scores(items)
+    scores = np.empty((len(items), len(snapshot.classes)), np.float32)
+    for block in blocks(len(items), ROWS_A_BLOCK):
+        scores[block] = snapshot.scores(items[block])
     unknown = (columns == POOLED) & (scores.max(axis=1, initial=0) < snapshot.threshold)
     copies = [copies[row] if row < len(copies) else [] for row in shuffle.tolist()]
     return View(

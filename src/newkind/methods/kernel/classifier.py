@@ -27,7 +27,8 @@ class KernelClassifier(Classifier):
         scores = _spread(self.base.expansion(items), self.base_columns, len(self.classes))
         if self.correction:
             scores += self.correction(items)
-        return scores * self.gains
+        scores *= self.gains
+        return scores
 
     @classmethod
     def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:
@@ -71,6 +72,8 @@ class KernelClassifier(Classifier):
 
 
 def _spread(scores: Floats, columns: Ints, count: int) -> Floats:
+    if len(columns) == count and (np.diff(columns) == 1).all():
+        return scores
     spread = np.zeros((len(scores), count), np.float32)
     spread[:, columns] = scores
     return spread

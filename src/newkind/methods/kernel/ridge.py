@@ -63,7 +63,7 @@ class ExactFit(Fit):
 
     def __init__(self, items: Encoded, targets: sparse.csr_array, word_share: float) -> None:
         kernel = Kernel(items, word_share)
-        system = kernel(items)
+        system = kernel.among_centres()
         system[np.diag_indices(len(items))] += RIDGE
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
         factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
@@ -94,7 +94,7 @@ class BoundedFit(Fit):
         with progress.task("Learning", len(items)) as advance:
             centres = items[_choose_centres(items, targets, word_share)]
             self._kernel = Kernel(centres, word_share)
-            system = (RIDGE * self._kernel(centres)).astype(np.float64).T
+            system = (RIDGE * self._kernel.among_centres()).astype(np.float64).T
             system[np.diag_indices(len(centres))] += RIDGE * JITTER
             sums = np.zeros((targets.shape[1], len(centres)))
             for block in blocks(len(items), 2048):

@@ -10,17 +10,20 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from newkind.arrays import Floats, blocks
 from newkind.encoders.encoded import Encoded
+from newkind.encoders.sessions import on_all_cores
 
 FALLOFF = 3.0
 ROWS_A_BLOCK = 1024
 
 
 def meaning(vectors: Floats, centres: Floats) -> Floats:
-    values: Floats = (vectors * np.float32(FALLOFF)) @ centres.T
-    values -= np.float32(FALLOFF)
+    values: Floats = vectors @ centres.T
+    values -= 1
+    values *= np.float32(FALLOFF)
     return np.exp(values, out=values)
 
 
@@ -31,23 +34,36 @@ class Kernel:
         self._centres = centres
         self._word_share = np.float32(word_share)
         # A few buckets hold most of the overlap between texts, and are far quicker dense.
-        words = centres.words * self._word_share
+        words = centres.words
         uses = np.bincount(words.indices, minlength=words.shape[1])
         self._common = uses > len(centres) / 25
         self._common_words = words[:, self._common].toarray()
         self._rare_words = words[:, ~self._common].T.tocsr()
+
+    def among_centres(self) -> Floats:
+        """(centres, centres). BLAS does half the work where it sees an array twice."""
+        values = meaning(self._centres.vectors, self._centres.vectors)
+        values += self._overlap(self._common_words, self._rare_words.T.tocsr())
+        return values
 
     def __call__(self, items: Encoded) -> Floats:
         """(items, centres)."""
         values = meaning(items.vectors, self._centres.vectors)
         for block in blocks(len(items), ROWS_A_BLOCK):
             words = items.words[block]
-            values[block] += words[:, self._common].toarray() @ self._common_words.T
-            values[block] += (words[:, ~self._common] @ self._rare_words).toarray()
+            values[block] += self._overlap(
+                words[:, self._common].toarray(), words[:, ~self._common]
+            )
         return values
 
+    def _overlap(self, common_words: Floats, rare_words: csr_array) -> Floats:
+        overlap: Floats = common_words @ self._common_words.T
+        overlap += (rare_words @ self._rare_words).toarray()
+        overlap *= self._word_share
+        return overlap
+
     def expansion(self, weights: Floats) -> "Expansion":
-        word_weights = self._word_share * (self._centres.words.T @ weights)
+        word_weights = self._centres.words.T @ (self._word_share * weights)
         return Expansion(
             self._centres.vectors.astype(np.float16),
             np.ascontiguousarray(weights),
@@ -76,7 +92,12 @@ class Expansion:
     def __call__(self, items: Encoded) -> Floats:
         """(items, classes)."""
         centres, word_weights = self._widened
-        scores: Floats = items.words @ word_weights
-        for block in blocks(len(items), ROWS_A_BLOCK):
+        parts = blocks(len(items), ROWS_A_BLOCK)
+        if len(parts) > 1:  # a sparse product takes one core, and with many classes it is slow
+            words = items.words
+            scores: Floats = np.vstack(on_all_cores(lambda rows: words[rows] @ word_weights, parts))
+        else:
+            scores = items.words @ word_weights
+        for block in parts:
             scores[block] += meaning(items.vectors[block], centres) @ self.weights
         return scores
