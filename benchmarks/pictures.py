@@ -3,12 +3,12 @@
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 import newkind
 from benchmarks.protocols import classifying, discovering
@@ -92,45 +92,8 @@ def loop(folder: Path, sets: list[str]) -> Iterator[str]:
     yield f"| accuracy, had every label been given | {everything['accuracy']:.1f} |"
 
 
-def speed(folder: Path, sets: list[str]) -> Iterator[str]:
-    """From JPEG files to vectors, by CPU time, against PyTorch. Run it on one core, with torch."""
-    import torch
-    from sklearn.datasets import load_sample_image
-    from transformers import AutoModel
-
-    from newkind.encoders.vit import DEVIATION, MEAN
-
-    encoder, peer = encoders.load(encoders.PICTURES), AutoModel.from_pretrained(encoders.PICTURES)
-
-    def ours() -> np.ndarray:
-        return encoder.encode(values.as_items(paths))
-
-    @torch.inference_mode()
-    def theirs() -> np.ndarray:
-        squares = [ImageOps.fit(Image.open(path), (224, 224)) for path in paths]
-        pixels = torch.from_numpy((np.stack(squares) - MEAN) / DEVIATION).permute(0, 3, 1, 2)
-        tokens = torch.cat([peer(batch).pooler_output for batch in pixels.split(16)])
-        return torch.nn.functional.normalize(tokens).numpy()
-
-    for size in ((640, 427), (4000, 3000)):
-        with tempfile.TemporaryDirectory() as photos:
-            paths = [Path(photos, f"{number}.jpg") for number in range(16)]
-            for number, path in enumerate(paths):
-                photo = load_sample_image(("china.jpg", "flower.jpg")[number % 2])
-                Image.fromarray(photo[:, 6 * number :]).resize(size).save(path, quality=90)
-            cosine = (ours() * theirs()).sum(axis=1).mean()  # also warms both up
-            fast, slow = (len(paths) / _cpu_seconds(job) for job in (ours, theirs))
-        yield f"| {size} | {fast:.1f}/s | {slow:.1f}/s | {fast / slow:.1f}x | cosine {cosine:.3f} |"
-
-
-def _cpu_seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
-
-
 if __name__ == "__main__":
-    protocols = {one.__name__: one for one in (filters, pretrained, loop, speed)}
+    protocols = {one.__name__: one for one in (filters, pretrained, loop)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("protocol", choices=protocols)
     parser.add_argument("--data", type=Path, required=True, help="has NAME/{train,test}.parquet")
