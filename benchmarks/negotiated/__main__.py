@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 
 from benchmarks.negotiated.head import head
+from benchmarks.negotiated.open_world import lone
 from benchmarks.negotiated.results import ablations, default, sweep, table, without
 from benchmarks.negotiated.retention import retention
 from benchmarks.negotiated.runs import Runs
 
 COMMANDS = {
-    one.__name__: one for one in (table, without, default, sweep, ablations, retention, head)
+    one.__name__: one for one in (table, without, default, sweep, ablations, retention, lone, head)
 }
 
 parser = argparse.ArgumentParser(

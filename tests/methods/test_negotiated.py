@@ -14,6 +14,7 @@ from newkind.encoders.pixels import SHAPES, PixelEncoder, to_pixels, to_vectors 
 from newkind.errors import InputError  # noqa: E402
 from newkind.methods.negotiated import Negotiated, formulas, verdicts  # noqa: E402
 from newkind.methods.negotiated.corrections import corrected  # noqa: E402
+from newkind.methods.negotiated.decoys import decoys  # noqa: E402
 from newkind.methods.negotiated.learner import Learner  # noqa: E402
 from newkind.methods.negotiated.settings import RECIPES, NegotiatedSettings  # noqa: E402
 from newkind.methods.network import Setup, Task  # noqa: E402
@@ -236,6 +237,21 @@ def test_more_examples_of_a_class_do_not_inflate_it():
         once.scores(test)[:, 1].mean(), abs=0.07
     )
     assert accuracy(again, blobs([0, 1], seed=9)) == 1
+
+
+@pytest.mark.parametrize("shape", [GREY, COLOUR])
+def test_a_decoy_has_its_pictures_levels_in_other_places(shape):
+    pictures = np.random.default_rng(0).integers(0, 256, (3, *shape), "u1")
+    made = to_pixels(decoys(to_vectors(pictures), shape, seed=0), shape)
+    assert np.array_equal(np.sort(made.reshape(3, -1)), np.sort(pictures.reshape(3, -1)))
+    assert np.mean(made == pictures) < 0.2
+
+
+def test_decoys_keep_a_lone_class_from_taking_every_picture():
+    quick, others = {"epochs": 40, "learning_rate": 1e-3}, stripes([2, 4, 5])
+    lone, unguarded = (through([stripes([0])], on_pixels(**quick, decoys=d)) for d in (True, False))
+    assert accepted(lone, stripes([0], seed=1)).all()
+    assert accepted(lone, others).mean() < 0.1 < 0.9 < accepted(unguarded, others).mean()
 
 
 def test_a_single_class_has_an_unknown():

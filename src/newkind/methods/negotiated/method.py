@@ -11,6 +11,7 @@ from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
 from newkind.methods.negotiated import formulas, verdicts
 from newkind.methods.negotiated.corrections import corrected
+from newkind.methods.negotiated.decoys import decoys
 from newkind.methods.negotiated.learner import Learner
 from newkind.methods.negotiated.settings import NegotiatedSettings
 from newkind.methods.network import Network, Setup, Task
@@ -66,6 +67,8 @@ class Negotiated(Network):
         targets = np.empty_like(outputs)
         targets[is_new] = formulas.negotiate(codes[classes[is_new]], outputs[is_new], rate)
         targets[~is_new] = corrected(outputs[~is_new], classes[~is_new], codes, rate, ceiling)
+        if new and np.ptp(classes) == 0 and learner.recipe.layers and setup.settings.decoys:
+            vectors, targets = _with_decoys(vectors, targets, learner, rate)
 
         # 4. The network learns them, from this task's examples alone.
         learner = learner.trained(vectors, targets)
@@ -107,6 +110,16 @@ def _book(learner: Learner) -> Floats:
     if learner.settings.codes == "walsh":
         return formulas.walsh(length)
     return np.eye(length, dtype=np.float32)
+
+
+def _with_decoys(
+    vectors: Floats, targets: Floats, learner: Learner, rate: float
+) -> tuple[Floats, Floats]:
+    """A decoy's target is negotiated like any other, with no code to lean to."""
+    others = decoys(vectors, learner.shape, learner.settings.seed)
+    outputs = learner.outputs(others)
+    theirs = formulas.negotiate(np.full_like(outputs, formulas.UNDECIDED), outputs, rate)
+    return np.vstack([vectors, others]), np.vstack([targets, theirs])
 
 
 def _check_room(classes: int, codes: int) -> None:

@@ -28,6 +28,7 @@ class NegotiatedSettings(Settings):
     learning_rate: PositiveFloat | None = None
     batch_size: PositiveInt = 32
     falloff: PositiveFloat | None = None
+    decoys: bool = True
     bfloat16: bool = False
 
     @field_validator("code_length")
