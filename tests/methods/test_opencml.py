@@ -178,11 +178,11 @@ def test_tokens_that_outgrow_memory_train_the_same_network(sample, monkeypatch):
     np.testing.assert_equal(dict(OpenCML.train(lesson, None, setup(**QUICK)).arrays()), in_memory)
 
 
-def test_one_class_then_one_example_a_class_then_no_new_class(caplog):
+def test_one_class_then_one_example_a_class_then_no_new_class():
     model = Model(method="opencml")
-    with caplog.at_level(logging.WARNING, "newkind"):
-        model.learn(["where is my parcel"], ["parcel"])
-    assert "accepts any text" in caplog.text
+    model.learn(["where is my parcel"], ["parcel"])
+    answers = model.predict(["where is my parcel", "who won the match last night"])
+    assert [answer.label for answer in answers] == ["parcel", None]
     model.learn(["reset my password"], ["password"])
     model.learn(["my order has not arrived"], ["parcel"])
     answers = model.predict(["my order has not arrived", "reset my password"])

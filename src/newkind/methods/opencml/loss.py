@@ -1,7 +1,8 @@
 """The cross-distilled loss of Castro et al. 2018, for one sigmoid a class."""
 
+import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 
 def cross_distilled(
@@ -13,8 +14,9 @@ def cross_distilled(
 
 
 def one_vs_rest(logits: Tensor, outputs: Tensor) -> Tensor:
-    """An example's own sigmoid should be 1 and the rest 0."""
-    return _cross_entropy(logits, one_hot(outputs, logits.shape[1]).to(logits.dtype))
+    """An example's own sigmoid should be 1 and the rest 0. One of no class has none of its own."""
+    own = outputs[:, None] == torch.arange(logits.shape[1], device=logits.device)
+    return _cross_entropy(logits, own.to(logits.dtype))
 
 
 def distillation(logits: Tensor, old_logits: Tensor, temperature: float) -> Tensor:

@@ -20,6 +20,7 @@ from newkind.methods.network import Network, Setup, Task
 from newkind.methods.opencml.cnn import TextCNN
 from newkind.methods.opencml.loss import cross_distilled
 from newkind.methods.opencml.settings import OpenCMLSettings
+from newkind.methods.opencml.strangers import among_strangers
 from newkind.methods.opencml.tokens import kept_tokens, token_blocks
 from newkind.methods.opencml.training import fit, logits_of
 from newkind.methods.tensors import from_named, to_named
@@ -51,9 +52,12 @@ class OpenCML(Network):
     def train(cls, task: Task, previous: Self | None, setup: Setup[OpenCMLSettings]) -> Self:
         settings, device = setup.settings, torch_device(setup.device)
         random = np.random.default_rng([settings.seed, task.count])
-        outputs = torch.tensor(task.outputs, device=device)
+        texts, taught = list(task.items.texts or []), task.outputs.tolist()
+        if task.count == 1:
+            texts, taught = among_strangers(texts, random)
+        outputs = torch.tensor(taught, device=device)
 
-        with kept_tokens(setup.encoder(), task.items.texts or []) as tokens:
+        with kept_tokens(setup.encoder(), texts) as tokens:
             if previous is None:
                 cnn = TextCNN(tokens.width, task.count, settings, random).to(device)
                 old_logits = torch.zeros(len(tokens), 0, device=device)
@@ -66,7 +70,8 @@ class OpenCML(Network):
                 return cross_distilled(logits, outputs[rows], old_logits[rows], *softening)
 
             fit(cnn, tokens, loss, settings, random)
-        _warn_of_gaps(task.outputs, known=old_logits.shape[1])
+        if previous and task.outputs.min() >= old_logits.shape[1]:
+            log.warning("With no example of its earlier classes, opencml forgets them.")
         return cls(cnn, setup)
 
     def arrays(self) -> Arrays:
@@ -79,12 +84,3 @@ class OpenCML(Network):
         cnn = TextCNN(width, len(weights["output.bias"]), setup.settings, np.random.default_rng(0))
         cnn.load_state_dict(weights)
         return cls(cnn.to(torch_device(setup.device)), setup)
-
-
-def _warn_of_gaps(outputs: Ints, known: int) -> None:
-    """A sigmoid learns only from the contrast between its own examples and the others."""
-    shown = np.unique(outputs)
-    if known and not (shown < known).any():
-        log.warning("With no example of its earlier classes, opencml forgets most of them.")
-    elif len(shown) == 1:
-        log.warning("With one class, opencml accepts any text. Add a class, or examples of none.")
