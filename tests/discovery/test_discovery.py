@@ -33,9 +33,9 @@ def test_the_unseen_classes_are_found_pure_and_named(proposals, sample, model):
     assert {commonest(proposal, sample)[0] for proposal in new} == UNSEEN
     assert min(commonest(proposal, sample)[1] for proposal in new) > 0.85
     assert [p.size for p in proposals] == sorted((p.size for p in proposals), reverse=True)
-    assert {"subscription", "code", "invoice"} <= {word for p in new for word in p.name.split()}
+    assert {"subscription", "code", "invoice"} <= {word for p in new for word in p.name.split("_")}
     assert len({p.name for p in new} | set(model.classes)) == len(new) + len(model.classes)
-    assert all(p.keywords and len(p.name.split()) <= 4 for p in new)
+    assert all(p.keywords and len(p.name.split("_")) <= 4 for p in new)
 
 
 def test_one_off_items_stay_out_of_proposals(proposals, sample):

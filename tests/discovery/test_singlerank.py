@@ -61,8 +61,9 @@ def test_scripts_without_spaces(texts, word):
 def test_the_default_method_can_name_with_it(model, sample):
     model.collect(sample.traffic)
     proposals = [proposal for proposal in model.discover(naming="singlerank") if proposal.new]
-    assert [p.name for p in proposals] == [next(iter(single_rank(p.items))) for p in proposals]
-    assert {"subscription", "code", "invoice"} <= {w for p in proposals for w in p.name.split()}
+    names = [proposal.name.replace("_", " ") for proposal in proposals]
+    assert names == [next(iter(single_rank(proposal.items))) for proposal in proposals]
+    assert {"subscription", "code", "invoice"} <= set(" ".join(names).split())
 
 
 def test_it_is_refused_for_pictures(drawings):

@@ -27,7 +27,8 @@ FILLER = frozenset(
         just know let like looks may me might more must my myself need needs of on or our please
         really seems she should so some someone something still tell than thank thanks that that's
         the their them then there there's these they this those to too tried trying us very want
-        wanted was way we were what what's when where which who why will with would yet you your""",
+        wanted was way we were what what's when where which who why will with would yet you your
+        mr mrs ms bloody damn fucking goddamn""",
     )
 )
 _NEGATIONS = re.compile(r"cannot|\w+n't")

@@ -20,7 +20,7 @@ from newkind.loop.viewing import View, look
 from newkind.results import Proposal
 from newkind.store import pool, proposals
 from newkind.store.proposals import Draft
-from newkind.values import Label
+from newkind.values import Label, styled_like
 
 GROUPINGS = {"ward": find_groups, "birch": birch_groups}
 NAMINGS: dict[str, Namer] = {"meaning": name_by_meaning, "singlerank": name_by_singlerank}
@@ -82,7 +82,7 @@ def _drafts(
     drafts = []
     for group, naming in zip(groups, namings, strict=True):
         nearest = None if group.nearest is None else list(labels)[group.nearest]
-        name: Label = naming.name
+        name: Label = styled_like(naming.name, labels.values())
         if not group.new and nearest is not None:
             name = labels[nearest]
         elif integers:
