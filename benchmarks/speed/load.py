@@ -23,8 +23,13 @@ class Load:
     def rate(self) -> float:
         return len(self.waits) / self.seconds
 
+    @property
+    def slow(self) -> float:
+        """The 99th percentile, in seconds."""
+        return float(np.percentile(self.waits, 99))
+
     def __str__(self) -> str:
-        median, slow = np.percentile(self.waits, [50, 99]) * 1000
+        median, slow = 1000 * np.median(self.waits), 1000 * self.slow
         return (
             f"{self.rate:,.0f} a second (median {median:.0f} ms, 99th percentile {slow:.0f} ms, "
             f"{self.failed} failed)"

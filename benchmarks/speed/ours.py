@@ -51,11 +51,13 @@ def add(model: Model, classes: list[Examples]) -> Job:
 
 
 def discover(material: Material, texts: list[str]) -> Job:
-    """From the stored pool to stored, named proposals."""
+    """From the stored pool to stored, named proposals. The first call imports, so is only noted."""
     with Model(material.path(".nk")) as model:
         model.collect(texts)
+        first = clocked(model.discover)
         while True:
-            yield Round(clocked(model.discover), f"{len(list(model.proposals))} groups")
+            seconds = clocked(model.discover)
+            yield Round(seconds, f"{len(model.proposals)} groups; first call {first:.1f} s")
 
 
 def predict_photos(paths: list[Path]) -> Job:

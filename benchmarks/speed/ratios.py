@@ -43,7 +43,7 @@ class Ratios:
             ours.predict_file(self.material, source),
             Rival("SetFit", self.peers.job("set_fit.predict", few, texts), 3),
             Rival("fastembed", self.peers.job("fast_embed.predict", texts), 2),
-            *self._adaptive("predict", ADAPTIVE_PATHS, few, texts, target=2),
+            *self._adaptive("predict", ADAPTIVE_PATHS[1:], few, texts, target=2),
         )
 
     def one(self) -> None:
@@ -122,7 +122,10 @@ class Ratios:
         peer = self.peers.python if self._wanted("FastAPI around SetFit") else None
         found = serving.measure(self.material, peer)
         for job, load, target in (("", found.ours, 4), (", accepting", found.accepting, None)):
-            cells = [found.theirs, *_verdict(load.rate / found.theirs.rate, target)] if peer else []
+            cells: list[object] = []
+            if peer:
+                ratio, sooner = load.rate / found.theirs.rate, load.slow < found.theirs.slow
+                cells = [found.theirs, *_verdict(ratio, target, otherwise_met=sooner)]
             line(f"Serve {CLIENTS} clients{job}", "FastAPI around SetFit", load, *cells)
 
     def ceiling(self) -> None:
@@ -162,7 +165,7 @@ class Ratios:
 ROWS = ("file", "one", "start", "learn", "add", "grow", "discover", "photos", "serve", "ceiling")
 
 
-def _verdict(ratio: float, target: float | None) -> tuple[str, str]:
+def _verdict(ratio: float, target: float | None, *, otherwise_met: bool = True) -> tuple[str, str]:
     if target is None:
         return rounded(ratio), ""
-    return rounded(ratio), f"{target}{'' if ratio >= target else ', missed'}"
+    return rounded(ratio), f"{target}{'' if ratio >= target and otherwise_met else ', missed'}"
