@@ -102,15 +102,16 @@ class BoundedFit(Fit):
                 system = linalg.blas.dsyrk(1.0, values.T, 1.0, system, overwrite_c=True)
                 sums += targets[block].T @ values
                 advance(len(values))
-        self._factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
-        weights = linalg.cho_solve((self._factor, False), sums.T, check_finite=False)
+        factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
+        weights = linalg.cho_solve((factor, False), sums.T, check_finite=False)
+        self._factor = factor.astype(np.float32)  # its condition is only the root of M's
         self.expansion = self._kernel.expansion(weights.astype(np.float32))
 
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
         values = self._kernel(self._items[rows])
         half = linalg.solve_triangular(self._factor, values.T, trans="T", check_finite=False)
         residuals = self.targets[rows].toarray() - values @ self.expansion.weights
-        return (np.eye(len(rows)) - half.T @ half).astype(np.float32), residuals
+        return np.eye(len(rows), dtype=np.float32) - half.T @ half, residuals
 
 
 def fit(items: Encoded, targets: sparse.csr_array, word_share: float) -> Fit:
