@@ -133,6 +133,12 @@ def test_scores_rank_codes_by_euclidean_distance(codes, rate):
     assert 0 < scores.min() < scores.max() < 1
 
 
+def test_the_threshold_is_a_share_of_the_usual_reach():
+    assert verdicts.reach(floats(0.2, 0.8, 0.9), examples=21) == pytest.approx(0.6)
+    recipe = learner([9], strictness=0.5).recipe
+    assert verdicts.nearness_needed(floats(0.1, 0.6, 0.9), recipe) == pytest.approx(0.55 * 0.6)
+
+
 def test_a_correction_changes_only_what_is_wrong():
     right, wrong = [0.75, 0.25, 0.75, 0.25], [0.75, 0.75, 0.25, 0.25]
     targets = corrected(floats(right, wrong), np.array([0, 0]), WALSH[1:3], 0.5, ceiling=0.2)

@@ -21,7 +21,7 @@ def decoys(vectors: Floats, shape: Sequence[int], seed: int) -> Floats:
     tile = side // TILES_A_SIDE
     pictures = to_pixels(vectors, shape)
     for picture in pictures:
-        turned = np.rot90(picture, random.integers(4))[..., random.permutation(channels)]
+        turned = np.rot90(picture, int(random.integers(4)))[..., random.permutation(channels)]
         grid = turned.reshape(TILES_A_SIDE, tile, TILES_A_SIDE, tile, channels).swapaxes(1, 2)
         tiles = random.permutation(grid.reshape(-1, tile, tile, channels))
         picture[:] = tiles.reshape(grid.shape).swapaxes(1, 2).reshape(shape)

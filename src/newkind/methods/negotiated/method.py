@@ -39,7 +39,7 @@ class Negotiated(Network):
     def __init__(self, learner: Learner, agreement: Agreement) -> None:
         self.learner, self.agreement = learner, agreement
         self.codes = _book(learner)[agreement.rows]
-        self.calibration = verdicts.calibration(agreement.reached)
+        self.calibration = verdicts.calibration(agreement.reached, learner.recipe)
 
     @classmethod
     def train(cls, task: Task, previous: Self | None, setup: Setup[NegotiatedSettings]) -> Self:
@@ -63,7 +63,7 @@ class Negotiated(Network):
 
         # 3. The targets are negotiated, once, between the codes and the network as it stands.
         is_new = classes >= len(agreed.rows)
-        ceiling = verdicts.nearness_needed(agreed.reached) / 2
+        ceiling = verdicts.nearness_needed(agreed.reached, learner.recipe) / 2
         targets = np.empty_like(outputs)
         targets[is_new] = formulas.negotiate(codes[classes[is_new]], outputs[is_new], rate)
         targets[~is_new] = corrected(outputs[~is_new], classes[~is_new], codes, rate, ceiling)

@@ -28,6 +28,7 @@ class NegotiatedSettings(Settings):
     learning_rate: PositiveFloat | None = None
     batch_size: PositiveInt = 32
     falloff: PositiveFloat | None = None
+    strictness: PositiveFloat | None = None
     decoys: bool = True
     bfloat16: bool = False
 
@@ -53,7 +54,11 @@ class Recipe:
     fewest_steps: int
     """A task too small for this many steps gets more epochs. No published task is."""
     learning_rate: float = 1e-4
-    falloff: float = 3.0
+    falloff: float = 4.0
+    strictness: float = 0.75
+    """The share of the usual nearness to a code that an item needs to be known."""
+    sharpness: float = 9.0
+    """Of the confidences."""
 
 
 RECIPES = {
@@ -103,10 +108,12 @@ RECIPES = {
         code_length=256,
         code_softening=3,
         softening=1,
-        rate=0.96,
+        rate=0.97,
         epochs=15,
         fewest_steps=50,
-        learning_rate=0.002,
+        learning_rate=0.0012,
+        strictness=0.55,
+        sharpness=14.0,
     ),
 }
 
