@@ -103,7 +103,7 @@ def _use(data: Path, path: Path) -> Figures:
     model, new = models[1], examples(data, 20, range(CLASSES, CLASSES + 1))
     first, second = model.examples(limit=2)
     return {
-        "share of a small model's rate": small / large,
+        "share of a small model's rate": float(small / large),
         "add a class, s": seconds(lambda: model.learn(*new)),
         "relabel, s": seconds(lambda: model.relabel([first.number], second.label)),
     }

@@ -26,8 +26,8 @@ def test_points_that_are_all_alike_have_neighbours():
     assert neighbours.neighbourhoods(points) @ points == pytest.approx(points, abs=1e-5)
 
 
-def test_items_past_the_first_block_lie_where_their_copies_in_it_do(monkeypatch, sample):
-    monkeypatch.setattr(space, "ROWS_A_BLOCK", len(sample.items))
+def test_items_past_the_topics_sample_lie_where_their_copies_in_it_do(monkeypatch, sample):
+    monkeypatch.setattr(space, "TOPIC_SAMPLE", len(sample.items))
     items = Encoded(clumps(len(sample.items)), sample.items)
     columns = np.tile(np.arange(len(items)) % 3 - 1, 2)
     points = space.embed(items + items, np.zeros((len(columns), 2), np.float32), columns)

@@ -1,6 +1,7 @@
 """Partition points without being told into how many groups."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -13,6 +14,7 @@ from newkind.discovery.space import group_sums, nearest
 TREE_SIZE = 4000
 RATED = 6000  # points that are enough to rate a cut
 JUDGED = 3000  # of them have their silhouettes taken
+MANY = 200  # groups
 
 
 def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: float = 1) -> Ints:
@@ -22,8 +24,8 @@ def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: f
     which `columns` gives (negative without one). `granularity` multiplies the group count.
     """
     sample = smoothed[:TREE_SIZE]
-    cosines = squareform(sample @ sample.T, checks=False)
-    tree = linkage(np.sqrt(np.maximum(2 - 2 * cosines, 0)), "ward")
+    gaps = 1 - squareform(sample @ sample.T, checks=False)  # half the squared distances
+    tree = linkage(np.sqrt(gaps.clip(0, out=gaps), dtype=np.float64), "ward")
     known = np.flatnonzero(columns[:RATED] >= 0)
 
     def centres(count: float) -> Floats:
@@ -38,7 +40,12 @@ def partition(points: Floats, smoothed: Floats, columns: Ints, *, granularity: f
         return float((apart + 0.2 * agreement) * count**-0.07)
 
     most = max(2, len(sample) / 4)
-    rough = max(np.unique(np.geomspace(2, most, 14).round()), key=merit)
+    rough = 2
+    for fewer, count in pairwise(np.unique(np.geomspace(2, most, 14).round())):
+        rough = max(rough, count, key=merit)
+        # Fine cuts are the slowest to rate, and there the merit does not rise again once it falls.
+        if count > MANY and merit(count) < merit(fewer):
+            break
     best = max(np.unique((rough * np.geomspace(0.7, 1.45, 11)).clip(2, most).round()), key=merit)
 
     groups = nearest(smoothed, centres(best * granularity))

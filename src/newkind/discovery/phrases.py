@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import regex
 
@@ -35,8 +35,7 @@ _NEGATIONS = re.compile(r"cannot|\w+n't")
 _DANGLING = frozenset({"not", "no"})
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     """In a script without spaces, the nearest thing to one."""
 
     text: str
@@ -76,9 +75,11 @@ def spans(run: Sequence[Word]) -> Iterator[tuple[str, Sequence[Word]]]:
     """Each part of the run that could be a name, written out and as words."""
     for start, first in enumerate(run):
         most, joiner = (MOST_WORDS, " ") if first.spaced else (MOST_SYLLABLES, "")
-        for end in range(start + 1, min(start + most, len(run)) + 1):
-            texts = [word.text for word in run[start:end]]
-            whole = first.topical and run[end - 1].topical and texts[-1] not in _DANGLING
-            repeats = first.spaced and len(set(texts)) < len(texts)
-            if whole and not repeats and 1 < len(phrase := joiner.join(texts)) <= 48:
-                yield phrase, run[start:end]
+        texts: list[str] = []
+        for last in run[start : start + most] if first.topical else ():
+            if first.spaced and last.text in texts:
+                break
+            texts.append(last.text)
+            whole = last.topical and last.text not in _DANGLING
+            if whole and 1 < len(phrase := joiner.join(texts)) <= 48:
+                yield phrase, run[start : start + len(texts)]

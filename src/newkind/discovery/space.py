@@ -6,11 +6,13 @@ from sklearn.utils.extmath import randomized_svd
 
 from newkind.arrays import Floats, Ints, blocks, unit
 from newkind.encoders.encoded import Encoded
+from newkind.encoders.sessions import on_all_cores
 
 SCORE_WEIGHT = 0.7
 WORD_WEIGHT = 0.5
 MOST_TOPICS = 128
-ROWS_A_BLOCK = 20_000  # the first block is enough to find the topics in
+TOPIC_SAMPLE = 6000
+ROWS_A_BLOCK = 1024
 
 
 def embed(items: Encoded, scores: Floats, columns: Ints) -> Floats:
@@ -22,18 +24,18 @@ def embed(items: Encoded, scores: Floats, columns: Ints) -> Floats:
     whitening = None
     if known.any():
         whitening = _whitening(unit(items.vectors[known] - mean), columns[known])
-    first, *others = blocks(len(items), ROWS_A_BLOCK)
-    words = items[first].words
-    topics = _topics(words)
-
+    topics = _topics(items[:TOPIC_SAMPLE].words)
     points = np.empty((len(items), len(mean) + scores.shape[1] + topics.shape[1]), np.float32)
-    for block in (first, *others):
+
+    def place(block: slice) -> None:
         meaning = unit(items.vectors[block] - mean)
         if whitening is not None:
             meaning = unit(meaning @ whitening)
-        wording = unit((words if block is first else items[block].words) @ topics)
+        wording = unit(items[block].words @ topics)
         parts = [meaning, SCORE_WEIGHT * scores[block].clip(0, 1), WORD_WEIGHT * wording]
         points[block] = unit(np.hstack(parts))
+
+    on_all_cores(place, blocks(len(items), ROWS_A_BLOCK))
     return points
 
 
