@@ -12,7 +12,7 @@ from newkind.discovery.phrases import phrases
 from newkind.encoders.encoded import Encoded
 
 TEXTS_READ = 60
-CANDIDATES = 12
+CANDIDATES = 24  # half as many name a few groups in a hundred worse
 KEYWORDS = 6
 
 
