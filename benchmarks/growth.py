@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -112,13 +113,15 @@ def _use(data: Path, path: Path) -> Figures:
 def pool(data: Path, folder: Path, count: int) -> Figures:
     path = folder / f"pool-{count}.nk"
     with small_model(data, path) as model:
-        model.collect(examples(data, count, range(77, 377))[0])
+        texts = iter(examples(data, 2 * count, range(77, 377))[0])
+        while missing := count - len(model.pool):  # it keeps only so many that have a class
+            model.collect(islice(texts, missing))
     return apart(partial(_discover, path))
 
 
 def _discover(path: Path) -> Figures:
     model = Model(path)
-    return {"pooled": len(model.pool), "discover, s": seconds(model.discover)}
+    return {"discover, s": seconds(model.discover)}
 
 
 def rows(data: Path, folder: Path, count: int) -> Figures:
@@ -142,7 +145,7 @@ def rows(data: Path, folder: Path, count: int) -> Figures:
 def plot(results: dict[str, dict[str, Figures]], file: Path) -> None:
     from matplotlib.figure import Figure
 
-    nouns = {"learning": "examples", "pool": "items collected", "rows": "rows predicted"}
+    nouns = {"learning": "examples", "pool": "items in the pool", "rows": "rows predicted"}
     figure = Figure(figsize=(10, 5), layout="constrained")
     columns = figure.subplots(2, len(results), sharex="col", squeeze=False).T
     for (times, memory), (job, figures) in zip(columns, results.items(), strict=True):
@@ -152,8 +155,10 @@ def plot(results: dict[str, dict[str, Figures]], file: Path) -> None:
                 times.loglog(sizes, [one[name] for one in figures.values()], "o-", label=name[:-3])
         memory.semilogx(sizes, [one["GB"] for one in figures.values()], "o-")
         memory.set(xlabel=nouns[job], ylabel="peak memory, GB", ylim=(0, 3))
-        times.set(ylabel="seconds")
-        times.legend()
+        times.set(ylabel="seconds", ylim=(0.1, 1000))
+        times.yaxis.set_major_formatter("{x:g}")
+        memory.xaxis.set_major_formatter("{x:,.0f}")
+        times.legend(loc="upper left")
     figure.savefig(file, dpi=90)
 
 

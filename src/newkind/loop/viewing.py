@@ -20,6 +20,7 @@ from newkind.values import tidy
 
 EXAMPLES_A_CLASS = (16, 40)  # least and most; many would outweigh a small pool
 MOST_DISMISSED = 4000
+NAMING_SAMPLE = 2000
 LEAST_NOISE = 0.3  # a group whose mean score for "no class" is higher was dismissed before
 PICTURE_WIDTH = 256
 ROWS_A_BLOCK = 8192
@@ -53,7 +54,7 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         lesson = core.lesson(db)
         pooled, copies = _distinct(entries)
         noise = core.keeper.noise(db, pooled)
-        sample = _sample(lesson, len(pooled))
+        sample = _sample(lesson, len(pooled) if numbers is None else None)
         shown = lesson.items[sample]
     shuffle = np.random.default_rng(0).permutation(len(pooled) + len(sample))
     items = (pooled + shown)[shuffle]
@@ -73,8 +74,12 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
     )
 
 
-def _sample(lesson: Lesson, pooled: int) -> Ints:
-    share = np.clip(pooled // max(len(lesson.classes), 1), *EXAMPLES_A_CLASS)
+def _sample(lesson: Lesson, pooled: int | None) -> Ints:
+    """`pooled` is None where nothing is to be grouped, and the examples only help with names."""
+    count = max(len(lesson.classes), 1)
+    share = np.clip((pooled or 0) // count, *EXAMPLES_A_CLASS)
+    if pooled is None:
+        share = np.clip(NAMING_SAMPLE // count, 2, share)
     most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(lesson.classes)), share)
     return np.concatenate([np.flatnonzero(lesson.columns == one)[: most[one]] for one in most])
 
