@@ -163,7 +163,8 @@ def core_of(scene: Scene, points: Floats, rows: Ints, least: float = 0.1) -> Int
     likeness = likeness_within(points[rows])
     rows = typical_first(points, rows[likeness >= STRAY_LIKENESS * np.quantile(likeness, 0.75)])
     # Any few items can be found that are somewhat alike, so a small group has more to prove.
-    needed = least + 0.4 / max(len(rows), 1) ** 0.5
+    chance = max(len(rows), 1) ** -0.5
+    needed = min(least + 0.4 * chance, 0.02 + chance)  # a large group may be a broad topic
     if not len(rows) or likeness_within(scene.items.vectors[rows]).mean() < needed:
         return rows[:0]
     return rows
