@@ -125,7 +125,7 @@ def _with_decoys(
 def _check_room(classes: int, codes: int) -> None:
     if classes > codes:
         raise InputError(
-            f"this model has {codes:,} codes, too few for {classes:,} classes with any that were "
-            f"merged or forgotten; start one with the setting "
+            f"this model has {codes:,} codes, too few for {classes:,} classes (merged and "
+            "forgotten ones count); start one with the setting "
             f"code_length={1 << (classes - 1).bit_length()} or more"
         )

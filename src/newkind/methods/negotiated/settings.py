@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic_core import PydanticCustomError
 
 from newkind.errors import InputError
 from newkind.methods.network import Settings
@@ -36,7 +37,7 @@ class NegotiatedSettings(Settings):
     @classmethod
     def _power_of_two(cls, length: int | None) -> int | None:
         if length is not None and length.bit_count() != 1:
-            raise ValueError("it must be a power of two")
+            raise PydanticCustomError("power_of_two", "Input should be a power of two")
         return length
 
 
