@@ -17,7 +17,7 @@ PUBLISHED = {
 }
 """Final accuracy with negotiation, and without."""
 GREY = ["mnist", "fashion-mnist"]
-RATES = [0.01, 0.15, 0.3, 0.45, 0.55, 0.65, 0.75, 0.85, 0.92, 0.98]
+RATES = [0.01, 0.3, 0.55, 0.75, 0.85, 0.98]
 
 
 def table(runs: Runs, sets: list[str]) -> Iterator[str]:
