@@ -1,5 +1,6 @@
 """A classifier that says "unknown", finds the new classes, and learns them without forgetting."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,10 @@ __all__ = [
     "NotFoundError",
     "read",
 ]
+
+# NumPy and SciPy each load an OpenBLAS, whose idle threads would spin for 2**28 cycles after every
+# call and take the cores from the other's. It reads this as it loads.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
 
 # Imported on first use, so that `newkind --help` does not wait for NumPy.
 _LATE = {"Model": "newkind.model", "read": "newkind.formats"}

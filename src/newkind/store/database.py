@@ -1,5 +1,6 @@
 """Open a model file, and give out transactions on it."""
 
+import os
 import queue
 import sqlite3
 import tempfile
@@ -7,6 +8,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from newkind.errors import InputError, ModelFileError
 
@@ -47,7 +49,9 @@ class Database:
         elif not create and not path.exists():
             raise ModelFileError(f"there is no model at {path}; `newkind learn` makes one")
         else:
-            self._uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+            # Not as_uri, which makes a Windows share's server a host, and SQLite refuses that.
+            place = quote(os.fsencode(path.resolve().as_posix().removeprefix("/")), safe="/:")
+            self._uri = f"file:///{place}?mode={'rwc' if create else 'rw'}"
         self._check_format(create=create)
 
     def read(self) -> AbstractContextManager[sqlite3.Connection]:
