@@ -13,6 +13,10 @@ class NotFoundError(InputError):
     """A class, example or proposal that the call names is not in the model."""
 
 
+class OutdatedError(InputError):
+    """The model has changed since the caller last looked."""
+
+
 class ModelFileError(NewkindError):
     """The model file cannot be opened, read or written."""
 

@@ -301,9 +301,9 @@ class Model:
         """Learn everything again on another encoder. Earlier changes can then not be undone."""
         return rebuilding.rebuild(self._core, encoder)
 
-    def undo(self) -> Change:
-        """Take back the last change that has not been taken back."""
-        return editing.undo(self._core)
+    def undo(self, change: int | None = None) -> Change:
+        """Take back the last change that still stands; given a number, only if it is that one."""
+        return editing.undo(self._core, change)
 
     # Understanding
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from sqlite3 import Connection
 
-from newkind.errors import InputError, NotFoundError
+from newkind.errors import InputError, NotFoundError, OutdatedError
 from newkind.loop.core import Core, compare
 from newkind.loop.labels import check_one_type, class_name, ensure_classes, find_class
 from newkind.pictures import caption
@@ -123,13 +123,15 @@ def set_reject_share(core: Core, share: float | None) -> Change:
     return edit.result
 
 
-def undo(core: Core) -> Change:
+def undo(core: Core, expected: int | None) -> Change:
     if not core.keeper.undo_depth:
         core.keeper.need_examples("undo")
     with core.database.write() as db:
         last = next((c for c in reversed(history.changes(db)) if c.state != "undone"), None)
         if last is None or last.number is None:
             raise InputError("there is nothing to undo")
+        if expected not in (None, last.number):
+            raise OutdatedError(f"the last change is now another: {last.summary}")
         if last.state == "final":
             raise InputError(f"the last change can no longer be undone: {last.summary}")
         before = core.snapshot(db)

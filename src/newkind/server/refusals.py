@@ -8,7 +8,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from newkind.errors import InputError, NewkindError, NotFoundError
+from newkind.errors import InputError, NewkindError, NotFoundError, OutdatedError
+
+_STATUSES: dict[type, int] = {NotFoundError: 404, OutdatedError: 409}
 
 
 def refusal(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -25,7 +27,7 @@ def handle_failures(app: FastAPI) -> None:
     async def failed(request: Request, error: NewkindError) -> Response:
         if not isinstance(error, InputError):
             return refusal(503, str(error))
-        return refusal(404 if isinstance(error, NotFoundError) else 422, str(error))
+        return refusal(_STATUSES.get(type(error), 422), str(error))
 
     @app.exception_handler(ClientDisconnect)
     async def cut_off(request: Request, error: ClientDisconnect) -> Response:

@@ -1,6 +1,6 @@
 """Learn, look at and change classes and their examples."""
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 
 from newkind import encoders
 from newkind.results import Change, Example
@@ -101,8 +101,4 @@ def history(service: Served, limit: Limit = 100, offset: Offset = 0) -> list[Cha
 @router.post("/undo")
 def undo(service: Served, body: bodies.Undo | None = None) -> Change:
     """Take back the last change."""
-    if body and body.change is not None:
-        standing = [one for one in service.model.history() if one.state != "undone"]
-        if standing and standing[-1].number != body.change:
-            raise HTTPException(409, f"the last change is now another: {standing[-1].summary}")
-    return service.model.undo()
+    return service.model.undo(body.change if body else None)
