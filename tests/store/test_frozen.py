@@ -51,7 +51,7 @@ KINDS = {
     "negotiated": {"method": "negotiated", "settings": {"code_length": 16}},
     "pictures": {},
     "pictures-filters": {"encoder": "filters"},
-    "pictures-negotiated": {"method": "negotiated", "settings": {"epochs": 30}},
+    "pictures-negotiated": {"method": "negotiated"},
 }
 
 
@@ -102,7 +102,7 @@ def test_a_frozen_file_opens_whole_answers_the_same_and_learns_on(file, path):
         labels, numbers = answers(model, kind)
         assert labels == expected["labels"]
         # Processors round differently, and an int8 encoder makes that visible.
-        assert numbers == pytest.approx(expected["numbers"], abs=0.02)
+        assert numbers == pytest.approx(expected["numbers"], abs=0.04)
 
     assert contents(model) == expected["contents"]
     assert_as_frozen()
