@@ -61,7 +61,7 @@ class Mode:
             memory = (memory or network.memory) if keep else None
             own = network.settings_type.checked(self.settings or {}).model_dump(mode="json")
         elif self.settings:
-            raise InputError(f"the method {method} has no settings; name the one that they are for")
+            raise InputError(f"name the method that the settings are for; {method} has no settings")
         return {"method": method, "memory": memory, "keep_examples": keep, "settings": own}
 
     def fixed_in(self, database: Database) -> "Mode":
