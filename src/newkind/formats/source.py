@@ -1,11 +1,10 @@
 """A file or standard input, opened as lines of text, with what the user asked of it."""
 
-import codecs
 import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -77,8 +76,14 @@ class Source:
 
     @cached_property
     def _unread(self) -> Iterator[str]:
+        import chardet
+
         start = self.file.read(ENCODING_SAMPLE)
-        encoding = _encoding(start)
+        guess = chardet.detect(
+            start, max_bytes=ENCODING_SAMPLE, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+        )
+        # An ASCII start says nothing about the rest, and UTF-8 fails loudly if it is wrong.
+        encoding = (guess["encoding"] or "ascii").replace("ascii", "utf-8")
         if not encoding.lower().startswith("utf"):
             self.notes.append(f"Read as {encoding}. If letters look wrong, save it as UTF-8.")
         whole = io.BufferedReader(_Rejoined(start, self.file))
@@ -98,21 +103,6 @@ class Source:
                 f"is not {text.encoding} text. Save it as UTF-8, or give it its format's suffix.",
                 line=number + 1 + error.object.count(b"\n", 0, error.start),
             ) from error
-
-
-def _encoding(start: bytes) -> str:
-    """Detection costs more than reading a small file, and UTF-8 is seldom valid by accident."""
-    if b"\0" not in start:  # UTF-16 has them
-        with suppress(UnicodeDecodeError):
-            codecs.getincrementaldecoder("utf-8")().decode(start, len(start) < ENCODING_SAMPLE)
-            return "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else "utf-8"
-    import chardet
-
-    guess = chardet.detect(
-        start, max_bytes=ENCODING_SAMPLE, include_encodings=ENCODINGS, no_match_encoding="utf-8"
-    )
-    # An ASCII start says nothing about the rest, and UTF-8 fails loudly if it is wrong.
-    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")
 
 
 class _Rejoined(io.RawIOBase):
