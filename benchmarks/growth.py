@@ -24,6 +24,7 @@ import numpy as np
 import psutil
 
 from benchmarks.protocols.data import load
+from benchmarks.speed.rounds import clocked
 from newkind import Model
 
 DEPARTMENTS = ["sales", "legal", "kitchen", "garden", "school", "harbour", "clinic"]
@@ -46,12 +47,6 @@ def examples(data: Path, count: int, classes: range) -> tuple[list[str], list[st
         text = texts[intent][random.integers(len(texts[intent]))]
         made.append((f"{place}: {text} {row // len(classes)}", f"{place} {intent}"))
     return [text for text, _ in made], [label for _, label in made]
-
-
-def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
 
 
 def peak(process: psutil.Process, running: Callable[[], bool]) -> float:
@@ -94,19 +89,19 @@ def learning(data: Path, folder: Path, count: int) -> Figures:
 
 def _learn(data: Path, path: Path, count: int) -> Figures:
     items, labels = examples(data, count, range(CLASSES))
-    return {"learn, s": seconds(lambda: Model(path).learn(items, labels))}
+    return {"learn, s": clocked(lambda: Model(path).learn(items, labels))}
 
 
 def _use(data: Path, path: Path) -> Figures:
     texts, models = load(data, "banking77").test.items.tolist(), [small_model(data), Model(path)]
-    turns = [[seconds(partial(model.predict, texts)) for model in models] for _ in range(3)]
+    turns = [[clocked(model.predict, texts) for model in models] for _ in range(3)]
     small, large = np.min(turns, axis=0)
     model, new = models[1], examples(data, 20, range(CLASSES, CLASSES + 1))
     first, second = model.examples(limit=2)
     return {
         "share of a small model's rate": float(small / large),
-        "add a class, s": seconds(lambda: model.learn(*new)),
-        "relabel, s": seconds(lambda: model.relabel([first.number], second.label)),
+        "add a class, s": clocked(model.learn, *new),
+        "relabel, s": clocked(model.relabel, [first.number], second.label),
     }
 
 
@@ -121,7 +116,7 @@ def pool(data: Path, folder: Path, count: int) -> Figures:
 
 def _discover(path: Path) -> Figures:
     model = Model(path)
-    return {"discover, s": seconds(model.discover)}
+    return {"discover, s": clocked(model.discover)}
 
 
 def rows(data: Path, folder: Path, count: int) -> Figures:

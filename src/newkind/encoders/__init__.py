@@ -15,6 +15,7 @@ from newkind.extras import needing
 __all__ = [
     "ENGLISH",
     "FILTERS",
+    "INT8_DEVICES",
     "MULTILINGUAL",
     "PICTURES",
     "Choice",

@@ -119,7 +119,7 @@ def files_to_keep(items: Sequence[Item]) -> Sequence[bytes | None]:
 
 
 def check_device(device: str | None) -> None:
-    if device not in (None, "cpu"):
+    if device not in encoders.INT8_DEVICES:
         with needing("torch", f"the device {device}"):
             from newkind.devices import torch_device
         torch_device(device)

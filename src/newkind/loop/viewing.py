@@ -54,7 +54,12 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         lesson = core.lesson(db)
         pooled, copies = _distinct(entries)
         noise = core.keeper.noise(db, pooled)
-        sample = _sample(lesson, len(pooled) if numbers is None else None)
+        classes, (least, most) = max(len(lesson.classes), 1), EXAMPLES_A_CLASS
+        if numbers is None:
+            share = np.clip(len(pooled) // classes, least, most)
+        else:  # nothing is to be grouped, and the examples only help with names
+            share = np.clip(NAMING_SAMPLE // classes, 2, least)
+        sample = _sample(lesson, share)
         shown = lesson.items[sample]
     shuffle = np.random.default_rng(0).permutation(len(pooled) + len(sample))
     items = (pooled + shown)[shuffle]
@@ -74,12 +79,8 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
     )
 
 
-def _sample(lesson: Lesson, pooled: int | None) -> Ints:
-    """`pooled` is None where nothing is to be grouped, and the examples only help with names."""
-    count = max(len(lesson.classes), 1)
-    share = np.clip((pooled or 0) // count, *EXAMPLES_A_CLASS)
-    if pooled is None:
-        share = np.clip(NAMING_SAMPLE // count, 2, share)
+def _sample(lesson: Lesson, share: int) -> Ints:
+    """The rows of so many examples of each class, and of those of no class."""
     most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(lesson.classes)), share)
     return np.concatenate([np.flatnonzero(lesson.columns == one)[: most[one]] for one in most])
 

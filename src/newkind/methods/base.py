@@ -70,6 +70,11 @@ class HeldOut:
     scores: Floats
     """(examples, classes)."""
 
+    @classmethod
+    def empty(cls, classes: int) -> Self:
+        nobody = np.zeros(0, np.int64)
+        return cls(nobody, nobody, np.zeros((0, classes), np.float32))
+
 
 class Scorer(Protocol):
     """What a method has learned. It never changes, so threads can share it."""

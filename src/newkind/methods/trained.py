@@ -71,7 +71,7 @@ class Trained:
     @property
     def held_out(self) -> HeldOut:
         """Empty: a network has seen all its examples, and cannot be made to unsee one."""
-        return HeldOut(_none(), _none(), np.zeros((0, len(self.classes)), np.float32))
+        return HeldOut.empty(len(self.classes))
 
     def scores(self, items: Encoded) -> Floats:
         outputs = self.network.scores(items)

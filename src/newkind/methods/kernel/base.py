@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods.kernel.similarity import Expansion
@@ -32,3 +34,12 @@ class Correction:
 
     def __call__(self, items: Encoded) -> Floats:
         return self.expansion(items) @ self.mixing
+
+
+def spread(scores: Floats, columns: Ints, count: int) -> Floats:
+    """The base's scores in the columns where its classes now stand, with zeros for newer ones."""
+    if len(columns) == count and (np.diff(columns) == 1).all():
+        return scores
+    wider = np.zeros((len(scores), count), np.float32)
+    wider[:, columns] = scores
+    return wider

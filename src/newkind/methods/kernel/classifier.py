@@ -9,7 +9,7 @@ from newkind.arrays import Floats, Ints, places
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import Classifier, HeldOut, Lesson
 from newkind.methods.calibration import Calibration, calibrate, gains
-from newkind.methods.kernel.base import Base, Correction
+from newkind.methods.kernel.base import Base, Correction, spread
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class KernelClassifier(Classifier):
     correction: Correction | None
 
     def scores(self, items: Encoded) -> Floats:
-        scores = _spread(self.base.expansion(items), self.base_columns, len(self.classes))
+        scores = spread(self.base.expansion(items), self.base_columns, len(self.classes))
         if self.correction:
             scores += self.correction(items)
         scores *= self.gains
@@ -47,9 +47,9 @@ class KernelClassifier(Classifier):
         shift = correction(lesson.items[panel]) if correction else np.float32(0)
 
         lifts = gains(lesson.sizes)
-        alone = (_spread(base.alone[stayed], base_columns, count) + shift) * lifts
-        estranged = (_spread(base.estranged[stayed], base_columns, count) + shift) * lifts
-        strangers = _spread(base.strangers, base_columns, count) * lifts
+        alone = (spread(base.alone[stayed], base_columns, count) + shift) * lifts
+        estranged = (spread(base.estranged[stayed], base_columns, count) + shift) * lifts
+        strangers = spread(base.strangers, base_columns, count) * lifts
         columns = lesson.columns[panel]
         telling = lesson.sizes[columns] > 1
         return cls(
@@ -69,11 +69,3 @@ class KernelClassifier(Classifier):
         return HeldOut(
             lesson.numbers, lesson.columns, fitting.hold_out_all(lesson) * gains(lesson.sizes)
         )
-
-
-def _spread(scores: Floats, columns: Ints, count: int) -> Floats:
-    if len(columns) == count and (np.diff(columns) == 1).all():
-        return scores
-    spread = np.zeros((len(scores), count), np.float32)
-    spread[:, columns] = scores
-    return spread

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from newkind.arrays import Ints, places
 from newkind.methods.base import Lesson
 from newkind.methods.kernel import fitting
-from newkind.methods.kernel.base import Base, Correction
+from newkind.methods.kernel.base import Base, Correction, spread
 from newkind.methods.kernel.ridge import ExactFit
 
 MOST_RECENT = 1000  # examples that a correction may hold
@@ -38,8 +38,7 @@ def correct(base: Base, base_columns: Ints, lesson: Lesson) -> Correction | None
         return None
     recent = np.flatnonzero(~is_old)
     items, count = lesson.items[recent], len(lesson.classes)
-    scores = np.zeros((len(recent), count), np.float32)
-    scores[:, base_columns] = base.expansion(items)
+    scores = spread(base.expansion(items), base_columns, count)
 
     near = lesson.likeliest(scores.max(axis=0), CANDIDATES + len(recent))
     far = np.flatnonzero(is_old)[: ANCHORS // 2]  # a random half holds the far classes still
@@ -51,8 +50,7 @@ def correct(base: Base, base_columns: Ints, lesson: Lesson) -> Correction | None
 
     # A fit is linear in its targets, so a relabelled example needs only their difference.
     rows, former = _relabelled(base, lesson, recent)
-    scores[rows] = 0
-    scores[np.ix_(rows, base_columns)] = fitting.one_hot(former, len(base.classes)).toarray()
+    scores[rows] = spread(fitting.one_hot(former, len(base.classes)).toarray(), base_columns, count)
     errors = fitting.one_hot(lesson.columns[recent], count).toarray() - scores
     identity = np.eye(min(errors.shape), dtype=np.float32)
     targets, mixing = (identity, errors) if len(recent) < count else (errors, identity)

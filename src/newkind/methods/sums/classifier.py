@@ -25,8 +25,7 @@ class SumsClassifier:
 
     @property
     def held_out(self) -> HeldOut:
-        nobody = np.zeros(0, np.int64)
-        return HeldOut(nobody, nobody, np.zeros((0, len(self.classes)), np.float32))
+        return HeldOut.empty(len(self.classes))
 
     def scores(self, items: Encoded) -> Floats:
         scores = np.empty((len(items), len(self.classes)), np.float32)
