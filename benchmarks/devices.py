@@ -8,14 +8,15 @@ import numpy as np
 
 from benchmarks import pictures
 from benchmarks.protocols.data import Rows, load
-from newkind import Model, encoders, values
+from newkind import Model, encoders
+from newkind.items import checking
 
 
 def compare(name: str, encoder: str, examples: Rows, asked: Rows, device: str) -> str:
     """One model, learned in int8, answers the same items on both."""
     model = Model(encoder=encoder)
     model.learn(examples.items, examples.labels)
-    items = values.as_items(asked.items)
+    items = checking.as_items(asked.items)
     vectors, answers, rates = [], [], []
     for where in (None, device):
         replica = model.replica(device=where)

@@ -13,7 +13,8 @@ from PIL import Image
 import newkind
 from benchmarks.protocols import classifying, discovering
 from benchmarks.protocols.data import Dataset, Rows
-from newkind import Model, encoders, values
+from newkind import Model, encoders
+from newkind.items import checking
 
 # The other sets' official order is alphabetical.
 FASHION = [
@@ -81,7 +82,7 @@ def loop(folder: Path, sets: list[str]) -> Iterator[str]:
 
     def remembering(images: list[Image.Image]) -> list[np.ndarray]:
         if new := [image for image in images if image.tobytes() not in vectors]:
-            encoded = encoder.encode(values.as_items(new))
+            encoded = encoder.encode(checking.as_items(new))
             vectors.update(zip(map(Image.Image.tobytes, new), encoded, strict=True))
         return [vectors[image.tobytes()] for image in images]
 

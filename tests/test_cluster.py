@@ -18,9 +18,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from newkind import InputError, Model, NewkindError, cluster
+from newkind.batch import tables
 from newkind.encoders.function import PROBE
-from newkind.files import tables
-from newkind.loop import pool, spreading
+from newkind.loop import pool, workers
 from newkind.loop.gathering import Gathering
 
 KEPT = {"id": "ticket", "time": "sent"}
@@ -255,7 +255,7 @@ def test_workers_write_the_same_files_and_fill_the_same_pool(client, model, traf
 
 def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffic, monkeypatch):
     monkeypatch.setattr(tables, "ROWS_A_BATCH", 16)
-    monkeypatch.setattr(spreading, "ITEMS_A_TASK", {"text": 16})
+    monkeypatch.setattr(workers, "ITEMS_A_TASK", {"text": 16})
     split(traffic.with_name("examples"), sample.items, 2, label=sample.labels)
     one_file, kept = "in/day=0/1.csv", ["--id", "ticket", "--time", "sent"]
 
@@ -305,7 +305,7 @@ def test_a_bad_row_is_named_and_leaves_no_half_file(client, model, traffic, tmp_
 
 
 def test_what_cannot_be_used_is_explained(client, model, traffic, monkeypatch):
-    monkeypatch.setattr("newkind.cluster.workers.PATIENCE", 0.3)
+    monkeypatch.setattr("newkind.batch.dask.PATIENCE", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
@@ -328,7 +328,7 @@ def test_what_cannot_be_used_is_explained(client, model, traffic, monkeypatch):
 
 
 def test_a_missing_extra_gives_the_command(model, traffic, monkeypatch):
-    monkeypatch.delitem(sys.modules, "newkind.cluster.workers", raising=False)
+    monkeypatch.delitem(sys.modules, "newkind.batch.dask", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r'pip install "\.\[dask\]"'):
         cluster.collect(model, traffic, client="tcp://127.0.0.1:0")

@@ -8,8 +8,9 @@ from sklearn.linear_model import RidgeClassifierCV
 from benchmarks.negotiated.results import GREY, heading, row, spread
 from benchmarks.negotiated.runs import OFF, Run, Runs, numbered
 from benchmarks.protocols.data import Dataset
-from newkind import Model, encoders, values
-from newkind.encoders.pixels import PIXELS
+from newkind import Model, encoders
+from newkind.encoders.pictures.pixels import PIXELS
+from newkind.items import checking
 from newkind.methods.negotiated.learner import Learner
 
 PROBE_EXAMPLES = 3000
@@ -44,9 +45,9 @@ class Probe:
     def __init__(self, data: Dataset) -> None:
         each = PROBE_EXAMPLES // len(data.test.classes)
         train = data.train.of(data.test.classes).draw(each, np.random.RandomState(0))[0]
-        encoder = encoders.load(PIXELS).fitted_to(values.as_items(train.items))
+        encoder = encoders.load(PIXELS).fitted_to(checking.as_items(train.items))
         self._train, self._test = (
-            (encoder.encode(values.as_items(rows.items)), rows.labels.astype(int))
+            (encoder.encode(checking.as_items(rows.items)), rows.labels.astype(int))
             for rows in (train, data.test)
         )
 

@@ -14,8 +14,8 @@ from benchmarks.opencml.grouping import pool_of, proposals_for
 from benchmarks.opencml.study import Lines, Study
 from benchmarks.protocols.names import classes_named
 from newkind import encoders
-from newkind.discovery.phrases import MOST_WORDS
-from newkind.values import spoken
+from newkind.discovery.naming.phrases import MOST_WORDS
+from newkind.items.checking import spoken
 
 Groups = Sequence[Sequence[str]]
 """Each group's texts, most typical first."""

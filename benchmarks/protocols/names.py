@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.protocols.data import Rows
 from benchmarks.protocols.systems import Remembering
-from newkind.discovery.singlerank import TEXTS_READ, single_rank
+from newkind.discovery.naming.singlerank import TEXTS_READ, single_rank
+from newkind.items.checking import spoken
 from newkind.results import Proposal
-from newkind.values import spoken
 
 JUDGE = "intfloat/e5-small-v2"  # of another family than the model's own encoder
 PURE = 0.8

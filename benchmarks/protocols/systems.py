@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from newkind import Model, encoders
-from newkind.encoders.language import foreign_language
+from newkind.encoders.text.language import foreign_language
 
 
 @cache

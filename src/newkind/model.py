@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from newkind import encoders, methods, values
+from newkind import encoders, methods
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
+from newkind.items import checking
+from newkind.items.checking import Id, Label
 from newkind.loop import (
     answering,
     editing,
@@ -20,15 +22,14 @@ from newkind.loop import (
     understanding,
 )
 from newkind.loop.core import Core
-from newkind.loop.keeping import Mode
 from newkind.loop.labels import find_class
 from newkind.loop.latest import Latest
 from newkind.loop.pool import Pool
 from newkind.loop.replica import Replica
-from newkind.loop.spreading import Workers
+from newkind.loop.retention import Mode
+from newkind.loop.workers import Workers
 from newkind.results import Change, Example, Explanation, Prediction, Proposal
 from newkind.store import classes, examples, history
-from newkind.values import Id, Label
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -91,19 +92,19 @@ class Model:
 
         `workers` do the encoding elsewhere; `newkind.cluster.learn` supplies them.
         """
-        checked = values.as_items(items)
+        checked = checking.as_items(items)
         return learning.learn(
             self._core,
             checked,
-            values.as_labels(labels, len(checked)),
-            values.as_ids(ids, len(checked)),
-            values.as_times(times, len(checked)),
+            checking.as_labels(labels, len(checked)),
+            checking.as_ids(ids, len(checked)),
+            checking.as_times(times, len(checked)),
             workers,
         )
 
     def predict(self, items: Iterable[Given]) -> list[Prediction]:
         """One prediction for each item, in order. Changes nothing."""
-        return answering.answer(self._core, values.as_items(items), self._latest()).predictions
+        return answering.answer(self._core, checking.as_items(items), self._latest()).predictions
 
     def collect(
         self,
@@ -125,9 +126,9 @@ class Model:
         times: Iterable[Any] | None = None,
     ) -> answering.Answers:
         """The half of `collect` that never waits for a writer. `pool.add` is the other half."""
-        checked = values.as_items(items)
+        checked = checking.as_items(items)
         details = zip(
-            values.as_ids(ids, len(checked)), values.as_times(times, len(checked)), strict=True
+            checking.as_ids(ids, len(checked)), checking.as_times(times, len(checked)), strict=True
         )
         return answering.answer(self._core, checked, self._latest(), list(details))
 
@@ -193,7 +194,7 @@ class Model:
         return identity.name if identity else None
 
     @property
-    def kind(self) -> values.Kind | None:
+    def kind(self) -> checking.Kind | None:
         """Whether it is for texts or pictures, or None until that has been settled."""
         identity = self._latest().encoder
         return identity.kind if identity else None
@@ -262,11 +263,11 @@ class Model:
 
     def merge(self, names: Iterable[Label], into: Label) -> Change:
         """Join classes, as if they had never been learned apart. `into` may be a new name."""
-        return editing.merge(self._core, values.as_keys(names, "name"), into)
+        return editing.merge(self._core, checking.as_keys(names, "name"), into)
 
     def relabel(self, examples: Iterable[Reference], label: Label | None) -> Change:
         """Give examples, or their numbers, another label. None means no class."""
-        return editing.relabel(self._core, values.as_references(examples, "example"), label)
+        return editing.relabel(self._core, checking.as_references(examples, "example"), label)
 
     def forget(
         self,
@@ -286,10 +287,10 @@ class Model:
             self._core,
             name,
             {
-                "examples": values.as_references(examples, "example"),
-                "pool": values.as_references(pooled, "item"),
+                "examples": checking.as_references(examples, "example"),
+                "pool": checking.as_references(pooled, "item"),
             },
-            values.as_keys(ids, "id"),
+            checking.as_keys(ids, "id"),
             erase=erase,
         )
 
@@ -308,7 +309,7 @@ class Model:
     # Understanding
 
     def explain(self, item: Given) -> Explanation:
-        return understanding.explain(self._core, values.as_items([item])[0])
+        return understanding.explain(self._core, checking.as_items([item])[0])
 
     def evaluate(
         self, items: Iterable[Given] | None = None, labels: Iterable[Label | None] | None = None
@@ -321,8 +322,8 @@ class Model:
             return understanding.estimate(self._core)
         if items is None or labels is None:
             raise InputError("give both items and labels, or neither")
-        checked = values.as_items(items)
-        return understanding.test(self._core, checked, values.as_labels(labels, len(checked)))
+        checked = checking.as_items(items)
+        return understanding.test(self._core, checked, checking.as_labels(labels, len(checked)))
 
     def map(self) -> list[mapping.Island]:
         """The classes, the proposals and the latest other unknowns, placed on a plane."""

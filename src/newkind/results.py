@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from newkind.arrays import Floats
-from newkind.pictures import caption
-from newkind.values import Id, Label
+from newkind.items.checking import Id, Label
+from newkind.items.pictures import caption
 
 RANKED_IN_JSON = 5
 

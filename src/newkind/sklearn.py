@@ -12,13 +12,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from newkind import encoders, values
+from newkind import encoders
 from newkind.arrays import Floats, unit
 from newkind.encoders.encoded import Encoded
-from newkind.encoders.language import foreign_language
+from newkind.encoders.text.language import foreign_language
 from newkind.errors import InputError
+from newkind.items import checking
 from newkind.loop.names import encode_names
-from newkind.methods import Lesson
+from newkind.methods import TrainingSet
 from newkind.methods.kernel import KernelClassifier
 
 
@@ -73,7 +74,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._classifier.scores(self._encode(X, first=False))
 
     def _learn(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, *, first: bool) -> Self:
-        values.check_share(self.reject_share)
+        checking.check_share(self.reject_share)
         labels = validate_data(self, y=y, reset=False)
         items = self._encode(X, first=first)
         items = Encoded(items.vectors.astype(np.float32), items.texts)
@@ -91,11 +92,11 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_: NDArray[Any] = every_class
         self._taught, columns = np.unique(labels, return_inverse=True)
         # Shuffled by content, so that the order of the rows does not matter.
-        digests = np.array([values.digest(row.tobytes().hex()) for row in items.vectors])
+        digests = np.array([checking.digest(row.tobytes().hex()) for row in items.vectors])
         order = np.lexsort((columns, digests))
         numbers = np.arange(len(self._taught))
         self._classifier = KernelClassifier.learn(
-            Lesson(items[order], order, columns[order], numbers, self._names)
+            TrainingSet(items[order], order, columns[order], numbers, self._names)
         )
         self.threshold_ = self._classifier.calibration.threshold_for(
             self.reject_share, self._classifier.held_out.scores
@@ -132,4 +133,4 @@ def _texts(X: Any) -> list[str] | None:
         cells = cells[:, 0]
     if cells.ndim != 1 or not any(isinstance(cell, str) for cell in cells):
         return None
-    return [values.tidy(text) for text in values.as_texts(cells)]
+    return [checking.tidy(text) for text in checking.as_texts(cells)]

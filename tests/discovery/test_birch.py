@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from newkind import InputError, Model
 from newkind.arrays import unit
-from newkind.discovery import birch
-from newkind.discovery.groups import MIN_SIZE, POOLED, Scene
+from newkind.discovery.grouping import birch
+from newkind.discovery.grouping.groups import MIN_SIZE, POOLED, Sample
 from newkind.encoders.encoded import Encoded
 
 UNSEEN = {"cancel_subscription", "discount_code", "invoice_request"}
@@ -26,7 +26,7 @@ def groups_of(vectors):
     count = len(vectors)
     scores = np.zeros((count, 0), np.float32)
     return birch.birch_groups(
-        Scene(Encoded(vectors), np.full(count, POOLED), scores, np.ones(count, bool))
+        Sample(Encoded(vectors), np.full(count, POOLED), scores, np.ones(count, bool))
     )
 
 

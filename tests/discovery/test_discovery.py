@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from newkind import InputError, Model, encoders
-from newkind.discovery.phrases import phrases
+from newkind.discovery.naming.phrases import phrases
 
 UNSEEN = {"cancel_subscription", "discount_code", "invoice_request"}
 

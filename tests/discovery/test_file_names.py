@@ -1,6 +1,6 @@
 import pytest
 
-from newkind.discovery.file_names import name_by_files
+from newkind.discovery.naming.file_names import name_by_files
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from newkind.arrays import unit
-from newkind.discovery import neighbours, space
+from newkind.discovery.grouping import neighbours, space
 from newkind.encoders.encoded import Encoded
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from newkind import InputError, Model
-from newkind.discovery.phrases import words_of
-from newkind.discovery.singlerank import name_by_singlerank, single_rank, word_ranks
+from newkind.discovery.naming.phrases import words_of
+from newkind.discovery.naming.singlerank import name_by_singlerank, single_rank, word_ranks
 from newkind.encoders.encoded import Encoded
 
 # "card" meets "lost" twice and "stolen" once, and each gives it all their rank:

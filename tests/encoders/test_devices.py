@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_sample_image
 
-from newkind import InputError, Model, encoders, values
+from newkind import InputError, Model, encoders
 from newkind.arrays import unit
 from newkind.encoders import cache, prepare
+from newkind.items import checking
 
 
 @pytest.fixture(params=["cpu:0", "cuda"])
@@ -47,7 +48,7 @@ def test_texts_get_nearly_the_int8_vectors(device, sample):
 
 def test_photos_get_nearly_the_int8_vectors(device):
     int8, full = both(encoders.PICTURES, device)
-    photos = values.as_items([load_sample_image(name) for name in ("china.jpg", "flower.jpg")])
+    photos = checking.as_items([load_sample_image(name) for name in ("china.jpg", "flower.jpg")])
     assert cosines(full.encode(photos), int8.encode(photos)).min() > 0.97
 
 

@@ -8,8 +8,9 @@ from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 from sklearn.datasets import load_sample_image
 
-from newkind import encoders, values
-from newkind.encoders.onnx_pictures import square
+from newkind import encoders
+from newkind.encoders.pictures.on_onnx import square
+from newkind.items import checking
 
 
 def plain_dinov2(weights, pixels):
@@ -51,7 +52,7 @@ def test_the_int8_graph_is_dinov2_and_a_vector_stands_alone():
     file = hf_hub_download(
         encoders.PICTURES, "model.safetensors", revision=encoder.identity.revision
     )
-    photos = values.as_items([load_sample_image(name) for name in ("china.jpg", "flower.jpg")])
+    photos = checking.as_items([load_sample_image(name) for name in ("china.jpg", "flower.jpg")])
     vectors = encoder.encode(photos)
     expected = plain_dinov2(load_file(file), square(photos[0], 224)[0])
     assert vectors[0] @ expected == pytest.approx(1, abs=0.03)

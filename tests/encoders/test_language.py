@@ -1,7 +1,7 @@
 import pytest
 
 from newkind import Model, encoders
-from newkind.encoders.language import foreign_language
+from newkind.encoders.text.language import foreign_language
 
 GERMAN = {
     "Ich habe meine Karte verloren": "karte",

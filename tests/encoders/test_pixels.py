@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from newkind import Model, encoders, values
-from newkind.encoders.pixels import SHAPES, to_pixels, to_vectors
+from newkind import Model, encoders
+from newkind.encoders.pictures.pixels import SHAPES, to_pixels, to_vectors
 from newkind.errors import EncoderError
+from newkind.items import checking
 from newkind.store.columns import pack, unpack
 
 
@@ -15,7 +16,7 @@ def noise(*shape):
 
 
 def settled(pictures):
-    return encoders.load("pixels").fitted_to(values.as_items(pictures))
+    return encoders.load("pixels").fitted_to(checking.as_items(pictures))
 
 
 def test_a_vector_worked_by_hand():
@@ -38,7 +39,7 @@ def test_every_level_comes_back_from_a_stored_vector(shape):
 @pytest.mark.parametrize("shape", SHAPES.values())
 def test_a_picture_of_the_published_shape_is_left_as_it_is(shape):
     pictures = noise(3, *shape)
-    vectors = settled(list(pictures)).encode(values.as_items(list(pictures)))
+    vectors = settled(list(pictures)).encode(checking.as_items(list(pictures)))
     assert np.array_equal(to_pixels(vectors, shape), pictures)
 
 
@@ -49,14 +50,14 @@ def test_one_colour_picture_among_the_first_makes_all_colour():
 
 
 def test_a_grey_encoder_stays_grey_and_sees_brightness():
-    red = values.as_items([np.full((50, 70, 3), (255, 0, 0), np.uint8)])
+    red = checking.as_items([np.full((50, 70, 3), (255, 0, 0), np.uint8)])
     encoder = encoders.restore(settled([noise(28, 28)]).identity, None).fitted_to(red)
     assert (to_pixels(encoder.encode(red), SHAPES["grey"]) == 76).all()  # 0.299 x 255
 
 
 def test_it_cannot_encode_before_its_first_pictures():
     with pytest.raises(EncoderError, match="grey and colour"):
-        encoders.load("pixels").encode(values.as_items([noise(28, 28)]))
+        encoders.load("pixels").encode(checking.as_items([noise(28, 28)]))
 
 
 def test_the_default_method_can_use_it(path, drawings):

@@ -3,18 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newkind.encoders.words import word_vectors
+from newkind.encoders.text.ngrams import ngram_vectors
 
 
 def likeness(one, other):
-    rows = word_vectors([one, other]).toarray()
+    rows = ngram_vectors([one, other]).toarray()
     return rows[0] @ rows[1]
 
 
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=6))
 def test_a_row_depends_only_on_its_text(texts):
-    alone = np.concatenate([word_vectors([text]).toarray() for text in texts])
-    assert np.array_equal(word_vectors(texts).toarray(), alone)
+    alone = np.concatenate([ngram_vectors([text]).toarray() for text in texts])
+    assert np.array_equal(ngram_vectors(texts).toarray(), alone)
 
 
 def test_case_and_punctuation_do_not_count():
@@ -28,7 +28,7 @@ def test_shared_words_count_in_any_script():
 
 
 def test_the_hash_is_the_one_that_model_files_rely_on():
-    row = word_vectors(["ab"])
+    row = ngram_vectors(["ab"])
     assert dict(zip(row.indices.tolist(), np.sign(row.data).tolist(), strict=True)) == {
         5791: 1,
         9023: -1,

@@ -8,17 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from newkind.arrays import unit
+from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
-from newkind.methods import Lesson
-from newkind.methods.kernel import KernelClassifier, fitting, ridge
-from newkind.records import from_arrays, to_arrays
+from newkind.methods import TrainingSet
+from newkind.methods.kernel import KernelClassifier, full_fit, ridge
 
 WORDS = ["card", "lost", "late", "refund", "parcel", "login", "broken", "code"]
 
 
 def plain_kernel(these, those):
-    these_words, those_words = these.words.toarray(), those.words.toarray()
+    these_words, those_words = these.ngrams.toarray(), those.ngrams.toarray()
     return np.array(
         [
             [
@@ -45,8 +44,8 @@ def blobs(seed, count, classes, *, spread=0.5, words=True):
     return Encoded(vectors.astype("f2").astype("f4"), texts), columns
 
 
-def lesson(items, columns):
-    return Lesson(items, np.arange(len(items)), columns, np.arange(columns.max() + 1))
+def training(items, columns):
+    return TrainingSet(items, np.arange(len(items)), columns, np.arange(columns.max() + 1))
 
 
 @settings(max_examples=15)
@@ -56,7 +55,7 @@ def test_scores_equal_the_plain_solution(seed, classes, size, words):
     columns[-2:] = -1
     items, _ = blobs(seed + 1, 8, classes, words=words)
     targets = (columns[:, None] == np.arange(classes)).astype(float)
-    learned = KernelClassifier.learn(lesson(examples, columns))
+    learned = KernelClassifier.learn(training(examples, columns))
     expected = plain_scores(examples, targets, items) * learned.gains
     assert learned.scores(items) == pytest.approx(expected, abs=2e-3)
 
@@ -66,9 +65,9 @@ def test_held_out_scores_equal_fitting_again_without_the_group(solver):
     examples, columns = blobs(0, 30, 3)
     targets = np.eye(3, dtype="f4")[columns]
     groups = np.array([[4, 7, 10], [5, 2, -1], [29, -1, -1]])
-    alone, estranged = solver(examples, csr_array(targets), 0.3).held_out(groups)
+    alone, leave_group_out = solver(examples, csr_array(targets), 0.3).held_out(groups)
     for row, group in enumerate(groups):
-        for scores, left_out in ((alone, group[:1]), (estranged, group)):
+        for scores, left_out in ((alone, group[:1]), (leave_group_out, group)):
             rest = np.setdiff1d(np.arange(30), left_out)
             expected = plain_scores(examples[rest], targets[rest], examples[group[:1]])
             assert scores[row] == pytest.approx(expected[0], abs=5e-3)
@@ -87,25 +86,25 @@ def test_leaving_a_class_out_equals_fitting_again_without_it(solver):
 def test_a_bounded_fit_keeps_the_exact_fits_answers(monkeypatch):
     examples, columns = blobs(0, 1200, 8, spread=1, words=False)
     items, _ = blobs(1, 400, 8, spread=1, words=False)
-    exact = KernelClassifier.learn(lesson(examples, columns))
+    exact = KernelClassifier.learn(training(examples, columns))
     monkeypatch.setattr(ridge, "MOST_CENTRES", 300)
-    bounded = KernelClassifier.learn(lesson(examples, columns))
+    bounded = KernelClassifier.learn(training(examples, columns))
     assert len(bounded.base.expansion.centres) == 300
     assert np.mean(bounded.scores(items).argmax(1) == exact.scores(items).argmax(1)) > 0.97
 
 
 def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch):
-    monkeypatch.setattr(fitting, "ALWAYS_REFIT", 100)
+    monkeypatch.setattr(full_fit, "ALWAYS_REFIT", 100)
     examples, columns = blobs(0, 440, 11)
     items, _ = blobs(1, 100, 11)
     old = np.flatnonzero(columns > 0)
-    smaller = Lesson(examples[old], old, columns[old] - 1, np.arange(1, 11))
+    smaller = TrainingSet(examples[old], old, columns[old] - 1, np.arange(1, 11))
     first = KernelClassifier.learn(smaller)
-    grown = KernelClassifier.learn(lesson(examples, columns), first)
+    grown = KernelClassifier.learn(training(examples, columns), first)
     assert grown.base is first.base
 
     # Here every old example is an anchor, so the correction is exact.
-    at_once = KernelClassifier.learn(lesson(examples, columns))
+    at_once = KernelClassifier.learn(training(examples, columns))
     assert grown.scores(items) / grown.gains == pytest.approx(
         at_once.scores(items) / at_once.gains, abs=5e-3
     )
@@ -118,13 +117,13 @@ def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch)
 
 @pytest.mark.parametrize(("old", "new"), [(0, 3), (0, -1), (-1, 3), (0, 4)])
 def test_relabelling_in_a_large_model_corrects_it_to_the_full_fit(monkeypatch, old, new):
-    monkeypatch.setattr(fitting, "ALWAYS_REFIT", 100)
+    monkeypatch.setattr(full_fit, "ALWAYS_REFIT", 100)
     examples, columns = blobs(0, 400, 4)
     items, _ = blobs(1, 100, 4)
     columns[:3], numbers = old, np.arange(400)
-    first = KernelClassifier.learn(replace(lesson(examples, columns), digests=numbers))
+    first = KernelClassifier.learn(replace(training(examples, columns), digests=numbers))
     changed = replace(
-        lesson(examples, np.where(numbers < 3, new, columns)),
+        training(examples, np.where(numbers < 3, new, columns)),
         numbers=np.where(numbers < 3, numbers + 400, numbers),
         digests=numbers,
     )
@@ -141,7 +140,7 @@ def test_relabelling_in_a_large_model_corrects_it_to_the_full_fit(monkeypatch, o
 def test_the_threshold_parts_known_from_unknown_with_no_unknown_example(classes, size):
     examples, columns = blobs(0, classes * size, classes, words=False)
     items, truths = blobs(1, 800, 20, words=False)
-    learned = KernelClassifier.learn(lesson(examples, columns))
+    learned = KernelClassifier.learn(training(examples, columns))
     accepted = learned.scores(items).max(axis=1) >= learned.calibration.threshold
     assert accepted[truths < classes].mean() > 0.7
     assert accepted[truths >= classes].mean() < 0.2
@@ -151,8 +150,8 @@ def test_near_copies_do_not_raise_the_threshold():
     examples, columns = blobs(2, 40, 4, words=False)
     noise = 0.01 * np.random.default_rng(1).normal(size=(320, 24)).astype("f4")
     copied = Encoded(unit(np.tile(examples.vectors, (8, 1)) + noise))
-    plain = KernelClassifier.learn(lesson(examples, columns))
-    learned = KernelClassifier.learn(lesson(copied, np.tile(columns, 8)))
+    plain = KernelClassifier.learn(training(examples, columns))
+    learned = KernelClassifier.learn(training(copied, np.tile(columns, 8)))
     items, _ = blobs(1, 400, 4, words=False)
     assert np.mean(learned.scores(items).max(axis=1) >= learned.calibration.threshold) > 0.7
     assert learned.calibration.threshold < plain.calibration.threshold + 0.15
@@ -162,7 +161,7 @@ def test_near_copies_do_not_raise_the_threshold():
 def test_confidence_is_the_chance_of_being_right(classes):
     examples, columns = blobs(2, 1600, classes, spread=0.8, words=False)
     items, truths = blobs(1, 2000, classes, spread=0.8, words=False)
-    learned = KernelClassifier.learn(lesson(examples, columns))
+    learned = KernelClassifier.learn(training(examples, columns))
     confidences = learned.calibration.confidences(learned.scores(items))
     accuracy = np.mean(confidences.argmax(axis=1) == truths)
     assert confidences.max(axis=1).mean() == pytest.approx(accuracy, abs=0.03)

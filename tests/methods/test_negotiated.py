@@ -7,17 +7,36 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from newkind import Model, encoders, progress  # noqa: E402
-from newkind.arrays import unit  # noqa: E402
-from newkind.encoders.encoded import Encoded  # noqa: E402
-from newkind.encoders.pixels import SHAPES, PixelEncoder, to_pixels, to_vectors  # noqa: E402
-from newkind.errors import InputError  # noqa: E402
-from newkind.methods.negotiated import Negotiated, formulas, verdicts  # noqa: E402
-from newkind.methods.negotiated.corrections import corrected  # noqa: E402
-from newkind.methods.negotiated.decoys import decoys  # noqa: E402
-from newkind.methods.negotiated.learner import Learner  # noqa: E402
-from newkind.methods.negotiated.settings import RECIPES, NegotiatedSettings  # noqa: E402
-from newkind.methods.network import Setup, Task  # noqa: E402
+from newkind import (
+    Model,
+    encoders,
+    progress,
+)
+from newkind.arrays import unit
+from newkind.encoders.encoded import Encoded
+from newkind.encoders.pictures.pixels import (
+    SHAPES,
+    PixelEncoder,
+    to_pixels,
+    to_vectors,
+)
+from newkind.errors import InputError
+from newkind.methods.negotiated import (
+    Negotiated,
+    formulas,
+    verdicts,
+)
+from newkind.methods.negotiated.corrections import corrected
+from newkind.methods.negotiated.learner import Learner
+from newkind.methods.negotiated.negatives import decoys
+from newkind.methods.negotiated.settings import (
+    RECIPES,
+    NegotiatedSettings,
+)
+from newkind.methods.network import (
+    Setup,
+    Task,
+)
 
 GREY, COLOUR = SHAPES["grey"], SHAPES["colour"]
 WALSH = np.array([[1, 1, 1, 1], [1, 0, 1, 0], [1, 1, 0, 0], [1, 0, 0, 1]], np.float32)

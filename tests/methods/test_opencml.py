@@ -11,9 +11,13 @@ from newkind.methods.network import Setup, Task
 
 torch = pytest.importorskip("torch")
 
-from newkind.methods.opencml import OpenCML, loss, tokens  # noqa: E402
-from newkind.methods.opencml.cnn import TextCNN  # noqa: E402
-from newkind.methods.opencml.settings import OpenCMLSettings  # noqa: E402
+from newkind.methods.opencml import (
+    OpenCML,
+    loss,
+    tokens,
+)
+from newkind.methods.opencml.cnn import TextCNN
+from newkind.methods.opencml.settings import OpenCMLSettings
 
 LN2, LN3 = math.log(2), math.log(3)
 UNSEEN = ["cancel_subscription", "discount_code", "invoice_request"]
@@ -155,9 +159,9 @@ def test_training_after_a_reload_equals_training_without_one(sample):
 
 
 def test_the_seed_alone_decides_and_the_global_one_is_untouched(sample):
-    state, lesson = torch.get_rng_state(), task(sample.items[:4], [0, 1, 0, 1])
+    state, training = torch.get_rng_state(), task(sample.items[:4], [0, 1, 0, 1])
     one, same, other = (
-        OpenCML.train(lesson, None, setup(seed=seed, **QUICK)).scores(lesson.items)
+        OpenCML.train(training, None, setup(seed=seed, **QUICK)).scores(training.items)
         for seed in (1, 1, 2)
     )
     assert np.array_equal(one, same)
@@ -171,11 +175,11 @@ def test_an_answer_does_not_depend_on_the_batch(model, sample, assert_same_answe
 
 
 def test_tokens_that_outgrow_memory_train_the_same_network(sample, monkeypatch):
-    lesson = task(sample.items[:6], [0, 1] * 3)
-    in_memory = OpenCML.train(lesson, None, setup(**QUICK)).arrays()
+    training = task(sample.items[:6], [0, 1] * 3)
+    in_memory = OpenCML.train(training, None, setup(**QUICK)).arrays()
     monkeypatch.setattr(tokens, "MOST_BYTES", 20_000)
     monkeypatch.setattr(tokens, "TEXTS_A_BLOCK", 4)
-    np.testing.assert_equal(dict(OpenCML.train(lesson, None, setup(**QUICK)).arrays()), in_memory)
+    np.testing.assert_equal(dict(OpenCML.train(training, None, setup(**QUICK)).arrays()), in_memory)
 
 
 def test_one_class_then_one_example_a_class_then_no_new_class():

@@ -3,12 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newkind.arrays import unit
+from newkind.arrays import to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.methods.sums import Sums, SumsClassifier
 from newkind.methods.sums.classifier import RIDGE
 from newkind.methods.sums.features import LEVELS, features
-from newkind.records import to_arrays
 
 
 def blobs(width, count=60):

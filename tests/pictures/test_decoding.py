@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from newkind import InputError
-from newkind.pictures import Picture, PictureFile
+from newkind.items.pictures import Picture, PictureFile
 
 
 def saved(image, kind="PNG", **options):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from newkind import Model
-from newkind.server import Tokens, create_app, running
+from newkind.server import Tokens, create_app, hosting
 
 expect.set_options(timeout=30_000)
 
@@ -19,13 +19,13 @@ def serve():
     with ExitStack() as stack:
 
         def start(model, **options):
-            listener = stack.enter_context(running.listen("127.0.0.1", 0, Tokens()))
-            server = running.server(create_app(model, **options))
+            listener = stack.enter_context(hosting.listen("127.0.0.1", 0, Tokens()))
+            server = hosting.server(create_app(model, **options))
             thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
-            client = httpx.Client(base_url=running.address(listener), timeout=120, trust_env=False)
+            client = httpx.Client(base_url=hosting.address(listener), timeout=120, trust_env=False)
             return stack.enter_context(client)
 
         yield start

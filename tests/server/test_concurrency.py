@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from newkind import InputError, Model, encoders
-from newkind.server.batching import Batcher
-from newkind.server.collecting import Collector
+from newkind.server.batcher import Batcher
+from newkind.server.collector import Collector
 from newkind.server.metrics import Metrics
 
 

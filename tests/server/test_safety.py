@@ -7,7 +7,7 @@ from PIL import Image
 from schemathesis import GenerationMode
 
 from newkind import InputError
-from newkind.server import Tokens, gate, running
+from newkind.server import Tokens, gate, hosting
 
 FULL, PREDICT = "full-token-for-the-tests", "predict-token-for-the-tests"
 OPEN = {"/health"}
@@ -67,7 +67,7 @@ def test_each_route_needs_its_token(model, serve):
 
 def test_other_addresses_and_weak_tokens_are_refused():
     with pytest.raises(InputError, match="needs a token"):
-        running.listen("0.0.0.0", 0, Tokens())
+        hosting.listen("0.0.0.0", 0, Tokens())
     with pytest.raises(InputError, match="at least 16"):
         Tokens("secret")
     with pytest.raises(InputError, match="must differ"):

@@ -130,7 +130,7 @@ def test_the_present_format_is_frozen_in_every_kind():
 def freeze(kind, path):
     model = Model(path, **KINDS[kind])
     known = [(item, topic) for topic in list(TOPICS)[:3] for item in items(kind, topic)[:-1]]
-    with patch("newkind.methods.kernel.fitting.ALWAYS_REFIT", 10 if kind == "corrected" else 2000):
+    with patch("newkind.methods.kernel.full_fit.ALWAYS_REFIT", 10 if kind == "corrected" else 2000):
         for rows in (known[2:], known[:2]) if kind == "corrected" else (known,):
             model.learn(*zip(*rows, strict=True), ids=range(len(rows)))
         model.rename("parcel", "delivery")

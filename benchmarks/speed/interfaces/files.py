@@ -13,7 +13,8 @@ from benchmarks.speed.material import Material, listed
 from benchmarks.speed.ours import ROWS_A_BATCH
 from benchmarks.speed.report import duration, head, line
 from benchmarks.speed.rounds import clocked
-from newkind import formats, values
+from newkind import formats
+from newkind.items import checking
 
 Pairs = list[tuple[str, str]]
 
@@ -104,8 +105,8 @@ def _stream(path: Path) -> None:
 
 
 def _pictures(material: Material, amount: int = 200) -> None:
-    def checked(path: Path) -> list[values.Item]:
-        return values.as_items(formats.read(path).items)
+    def checked(path: Path) -> list[checking.Item]:
+        return checking.as_items(formats.read(path).items)
 
     archive = photos(amount, material).examples
     folder = Path(os.path.commonpath(material.photos(amount, (640, 427))))

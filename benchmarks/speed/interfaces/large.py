@@ -23,7 +23,7 @@ from benchmarks.speed.rounds import clocked
 from benchmarks.speed.servers import started
 from newkind import Model
 from newkind.arrays import Floats
-from newkind.server import Tokens, create_app, running
+from newkind.server import Tokens, create_app, hosting
 
 CLASSES, POOLED = 1_000, 100_000
 EXAMPLES_A_CLASS = 20
@@ -110,5 +110,5 @@ def _in_the_page(client: httpx.Client) -> None:
 
 
 if __name__ == "__main__":
-    with running.listen("127.0.0.1", int(sys.argv[2]), Tokens()) as listener:
-        running.run(create_app(Model(Path(sys.argv[1]), encoder=encode)), listener)
+    with hosting.listen("127.0.0.1", int(sys.argv[2]), Tokens()) as listener:
+        hosting.run(create_app(Model(Path(sys.argv[1]), encoder=encode)), listener)

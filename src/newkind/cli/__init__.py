@@ -6,17 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from newkind.cli import (
-    demo,
-    editing,
-    learning,
-    pool,
-    predicting,
-    reviewing,
-    serving,
-    sorting,
-    understanding,
-)
+from newkind.cli import demo, edit, evaluate, learn, pool, predict, proposals, serve, sort
 from newkind.cli.output import messages, say
 from newkind.errors import NewkindError
 
@@ -30,30 +20,30 @@ app = typer.Typer(
 _SECTIONS: dict[str, list[Callable[..., None]]] = {
     "The loop": [
         demo.demo,
-        learning.learn,
-        predicting.predict,
-        sorting.sort,
-        reviewing.discover,
-        reviewing.proposals,
-        reviewing.accept,
-        reviewing.dismiss,
-        serving.serve,
+        learn.learn,
+        predict.predict,
+        sort.sort,
+        proposals.discover,
+        proposals.proposals,
+        proposals.accept,
+        proposals.dismiss,
+        serve.serve,
     ],
     "Understanding": [
-        understanding.classes,
-        understanding.evaluate,
-        understanding.explain,
-        understanding.history,
+        evaluate.classes,
+        evaluate.evaluate,
+        evaluate.explain,
+        evaluate.history,
     ],
     "Changing your mind": [
-        editing.rename,
-        editing.merge,
-        editing.relabel,
-        editing.forget,
-        editing.threshold,
-        editing.undo,
+        edit.rename,
+        edit.merge,
+        edit.relabel,
+        edit.forget,
+        edit.threshold,
+        edit.undo,
     ],
-    "Upkeep": [pool.pool, learning.export, learning.backup, learning.rebuild, learning.prepare],
+    "Upkeep": [pool.pool, learn.export, learn.backup, learn.rebuild, learn.prepare],
 }
 for _section, _commands in _SECTIONS.items():
     for _command in _commands:

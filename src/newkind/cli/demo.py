@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli import serving
-from newkind.cli.learning import started
+from newkind.cli.learn import started
 from newkind.cli.output import say, write, write_json, write_rows
-from newkind.cli.reviewing import write_proposals
+from newkind.cli.proposals import write_proposals
+from newkind.cli.serve import serve as start_server
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from newkind import Model
-    from newkind.values import Label
+    from newkind.items.checking import Label
 
 SAMPLE = Path(__file__).with_name("sample.csv")
 
@@ -53,7 +53,7 @@ def demo(
     path = path or _free_name()
     if serve:
         _prepare_review(path)
-        serving.serve(path, port or 0, browse=True)
+        start_server(path, port or 0, browse=True)
         return
     examples, traffic, test = sample()
     tell = (lambda line="": None) if as_json else write

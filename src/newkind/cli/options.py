@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from newkind import Model
-    from newkind.loop.spreading import Workers
-    from newkind.values import Label
+    from newkind.items.checking import Label
+    from newkind.loop.workers import Workers
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -94,16 +94,16 @@ def noun(model: "Model") -> str:
 def workers(scheduler: str | None, device: str | None) -> "AbstractContextManager[Workers | None]":
     if scheduler is None:
         return nullcontext()
-    from newkind.cluster.workers import connect
+    from newkind.batch.dask import connect
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as errors
     return connect(scheduler, device)
 
 
 def typed_name(name: str, model: "Model") -> "Label":
-    from newkind import values
+    from newkind.items import checking
 
-    return values.typed_name(name, model.classes)
+    return checking.typed_name(name, model.classes)
 
 
 def refuse_overwriting(model: Path, target: str | Path) -> None:

@@ -32,8 +32,8 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PICTURES = "facebook/dinov2-small"
 BUILT_IN = {
-    FILTERS: "newkind.encoders.filters:restore",
-    "pixels": "newkind.encoders.pixels:restore",
+    FILTERS: "newkind.encoders.pictures.filters:restore",
+    "pixels": "newkind.encoders.pictures.pixels:restore",
 }
 """Encoders that need no download. Each is made from a stored `Identity`, at first a blank one."""
 INT8_DEVICES = (None, "cpu")
@@ -85,7 +85,7 @@ def restore(stored: Identity, choice: Choice | None, device: str | None = None) 
 def _start(name: str, prepared: tuple[Path, cache.Manifest], device: str | None) -> Encoder:
     folder, manifest = prepared
     if manifest.pooling is None:
-        from newkind.encoders.torch_text import TorchEncoder
+        from newkind.encoders.text.on_torch import TorchEncoder
 
         return TorchEncoder(name, manifest, device)
     identity = Identity(name, manifest.fingerprint, manifest.revision, "picture")
@@ -96,12 +96,12 @@ def _start(name: str, prepared: tuple[Path, cache.Manifest], device: str | None)
             return Dinov2(identity, manifest, str(device))
         return Bert(name, folder, manifest, str(device))
     if manifest.kind == "picture":
-        from newkind.encoders.onnx_pictures import PictureEncoder
+        from newkind.encoders.pictures.on_onnx import PictureEncoder
 
         try:
             return PictureEncoder(identity, folder / cache.GRAPH)
         except Exception as error:  # ONNX Runtime raises bare Exceptions
             raise cache.damaged(folder) from error
-    from newkind.encoders.onnx_text import OnnxEncoder
+    from newkind.encoders.text.on_onnx import OnnxEncoder
 
     return OnnxEncoder(name, folder, manifest)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from newkind.arrays import Floats, Ints
-from newkind.encoders.words import word_vectors
+from newkind.encoders.text.ngrams import ngram_vectors
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class Encoded:
     """None for items that are not texts."""
 
     @cached_property
-    def words(self) -> csr_array:
+    def ngrams(self) -> csr_array:
         """(items, buckets). Items that are not texts have no buckets."""
         if not self.texts:
             return csr_array((len(self), 0), dtype=np.float32)
-        return word_vectors(self.texts)
+        return ngram_vectors(self.texts)
 
     def __len__(self) -> int:
         return len(self.vectors)

@@ -12,8 +12,8 @@ from newkind.arrays import Floats, blocks, unit
 from newkind.encoders.base import Encoder, Identity
 from newkind.encoders.sessions import on_all_cores
 from newkind.errors import EncoderError
-from newkind.pictures import Picture
-from newkind.values import Item
+from newkind.items.checking import Item
+from newkind.items.pictures import Picture
 
 Function = Callable[[list[Any]], ArrayLike]
 """It gets texts, or PIL images in RGB."""

@@ -15,12 +15,13 @@ import transformers
 
 from newkind.arrays import Floats
 from newkind.devices import torch_device
-from newkind.encoders import cache, prepare, vit
+from newkind.encoders import cache, prepare
 from newkind.encoders.base import Encoder, Identity
-from newkind.encoders.onnx_pictures import in_steps, square
+from newkind.encoders.pictures import vit
+from newkind.encoders.pictures.on_onnx import in_steps, square
 from newkind.encoders.sessions import on_all_cores
-from newkind.encoders.text import Reduce, TextEncoder, Window, in_runs
-from newkind.pictures import Picture
+from newkind.encoders.text.base import Reduce, TextEncoder, Window, in_runs
+from newkind.items.pictures import Picture
 
 TOKENS_A_RUN = 16_384
 

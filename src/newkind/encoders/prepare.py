@@ -14,7 +14,8 @@ from safetensors.numpy import load_file
 
 from newkind import progress
 from newkind.arrays import Floats
-from newkind.encoders import cache, graph, vit
+from newkind.encoders import cache, graph
+from newkind.encoders.pictures import vit
 from newkind.errors import EncoderError
 
 WEIGHTS = "model.safetensors"

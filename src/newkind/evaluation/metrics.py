@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from newkind.items.checking import Label
 from newkind.results import Prediction
-from newkind.values import Label
 
 SURE = 0.8  # a held-out example that another class claims this firmly looks mislabelled
 

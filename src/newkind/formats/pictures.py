@@ -6,7 +6,7 @@ from pathlib import Path
 from newkind.formats import columns
 from newkind.formats.rows import Rows, shown
 from newkind.formats.source import Source
-from newkind.pictures import PictureFile
+from newkind.items.pictures import PictureFile
 
 # HEIC cannot be read, but must be named as a picture and not passed over as a stray file.
 SUFFIXES = (

@@ -10,7 +10,7 @@ from newkind.formats import columns, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
-from newkind.pictures import PictureFile
+from newkind.items.pictures import PictureFile
 
 Location = str | os.PathLike[str]
 Item = str | Path | PictureFile

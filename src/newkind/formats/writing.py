@@ -17,7 +17,7 @@ from newkind.formats.examples import Label, read
 from newkind.formats.rows import NO_CLASS, CannotHoldError, Target, Write, listed
 from newkind.formats.suffixes import FORMATS
 from newkind.formats.table import Location, Table, path_of
-from newkind.pictures import Picture
+from newkind.items.pictures import Picture
 
 EXAMPLE_BATCH = 10_000
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from newkind import progress
 from newkind.encoders import Identity
+from newkind.items.checking import Id, Item, digest, tidied
 from newkind.loop.core import Core
 from newkind.loop.encoding import check_kind, files_to_keep
 from newkind.loop.snapshot import Snapshot, nothing
 from newkind.results import Prediction
 from newkind.store.columns import Entry, pack
-from newkind.values import Id, Item, digest, tidied
 
 
 @dataclass

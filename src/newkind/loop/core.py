@@ -14,16 +14,16 @@ import numpy as np
 from newkind import encoders, progress
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
+from newkind.items.checking import Label
 from newkind.loop.encoding import Encoding, check_device
-from newkind.loop.keeping import Mode
 from newkind.loop.names import encode_names
+from newkind.loop.retention import Mode
 from newkind.loop.snapshot import Snapshot
-from newkind.methods import Lesson, Scorer
+from newkind.methods import Classifier, TrainingSet
 from newkind.results import Change
 from newkind.store import arrays, classes, examples, history, pool, settings
 from newkind.store.columns import moment
 from newkind.store.database import DamageError, Database
-from newkind.values import Label
 
 log = logging.getLogger("newkind")
 
@@ -124,19 +124,19 @@ class Core:
         if classes.labels(db):
             with progress.task("Learning"):
                 classifier = self.keeper.fit(
-                    db, lambda: self.lesson(db), None if afresh else before.classifier
+                    db, lambda: self.training(db), None if afresh else before.classifier
                 )
         else:
             arrays.save(db, "learned", {})
         settings.revise(db)
         return _describe(db, classifier)
 
-    def lesson(self, db: Connection) -> Lesson:
+    def training(self, db: Connection) -> TrainingSet:
         """Its items can be read only until the transaction ends."""
         labels, identity = classes.labels(db), settings.encoder(db, state=False)
         columns = {number: column for column, number in enumerate(labels)}
         numbers, places, digests = examples.shuffled(db, columns)
-        return Lesson(
+        return TrainingSet(
             examples.Stored(db, numbers),
             numbers,
             places,
@@ -160,7 +160,7 @@ def compare(before: Snapshot, after: Snapshot) -> tuple[float, float] | tuple[No
     return fmean(was[number] for number in shared), fmean(now[number] for number in shared)
 
 
-def _describe(db: Connection, classifier: Scorer | None) -> Snapshot:
+def _describe(db: Connection, classifier: Classifier | None) -> Snapshot:
     labels = classes.labels(db)
     if list(labels) != (classifier.classes.tolist() if classifier else []):
         raise DamageError

@@ -8,19 +8,19 @@ import numpy as np
 
 from newkind import progress
 from newkind.arrays import unit
-from newkind.discovery.birch import birch_groups
-from newkind.discovery.file_names import name_by_files
-from newkind.discovery.groups import POOLED, Group, find_groups, split_in_two
-from newkind.discovery.naming import Namer, Naming, name_by_meaning
-from newkind.discovery.singlerank import name_by_singlerank
-from newkind.discovery.space import group_sums
+from newkind.discovery.grouping.birch import birch_groups
+from newkind.discovery.grouping.groups import POOLED, Group, find_groups, split_in_two
+from newkind.discovery.grouping.space import group_sums
+from newkind.discovery.naming.file_names import name_by_files
+from newkind.discovery.naming.meaning import Namer, Naming, name_by_meaning
+from newkind.discovery.naming.singlerank import name_by_singlerank
 from newkind.errors import InputError
+from newkind.items.checking import Label, styled_like
 from newkind.loop.core import Core
 from newkind.loop.viewing import View, look
 from newkind.results import Proposal
 from newkind.store import pool, proposals
 from newkind.store.proposals import Draft
-from newkind.values import Label, styled_like
 
 GROUPINGS = {"ward": find_groups, "birch": birch_groups}
 NAMINGS: dict[str, Namer] = {"meaning": name_by_meaning, "singlerank": name_by_singlerank}
@@ -98,11 +98,11 @@ def _namings(
     scene = view.scene
     if view.encoder.kind == "picture":
         paths = [[view.captions[row] for row in group.rows] for group in groups]
-        pooled = [view.captions[row] for row in np.flatnonzero(scene.columns == POOLED)]
+        pooled = [view.captions[row] for row in np.flatnonzero(scene.class_indices == POOLED)]
         return name_by_files(paths, pooled, taken)
-    known = scene.columns >= 0
+    known = scene.class_indices >= 0
     rivals = scene.items.vectors[:0]
     if known.any():
-        rivals = unit(group_sums(scene.items.vectors[known], scene.columns[known]))
+        rivals = unit(group_sums(scene.items.vectors[known], scene.class_indices[known]))
     texts = [scene.items[group.rows] for group in groups]
     return namer(texts, rivals, taken, core.encoding.encoder(view.encoder).encode)

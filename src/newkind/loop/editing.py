@@ -5,13 +5,13 @@ from dataclasses import replace
 from sqlite3 import Connection
 
 from newkind.errors import InputError, NotFoundError, OutdatedError
+from newkind.items.checking import Id, Item, Label, check_share, digest, folded
+from newkind.items.pictures import caption
 from newkind.loop.core import Core, compare
 from newkind.loop.labels import check_one_type, class_name, ensure_classes, find_class
-from newkind.pictures import caption
 from newkind.plurals import counted
 from newkind.results import Change
 from newkind.store import classes, examples, history, items, pool, proposals, settings
-from newkind.values import Id, Item, Label, check_share, digest, folded
 
 Reference = Item | int
 """An item, or the model's number for it."""

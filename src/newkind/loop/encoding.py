@@ -11,15 +11,15 @@ from newkind import encoders
 from newkind.arrays import blocks
 from newkind.encoders import Encoder, Identity
 from newkind.encoders.encoded import Encoded
-from newkind.encoders.language import foreign_language
 from newkind.encoders.sessions import on_all_cores
+from newkind.encoders.text.language import foreign_language
 from newkind.errors import EncoderError, InputError
 from newkind.extras import needing
-from newkind.loop.keeping import Mode
-from newkind.pictures import Picture
+from newkind.items.checking import Item, Kind, kind_of, texts_among
+from newkind.items.pictures import Picture
+from newkind.loop.retention import Mode
 from newkind.store import settings
 from newkind.store.database import DamageError
-from newkind.values import Item, Kind, kind_of, texts_among
 
 log = logging.getLogger("newkind")
 

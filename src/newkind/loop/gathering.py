@@ -3,11 +3,11 @@
 from collections import Counter, OrderedDict
 
 from newkind.encoders import Identity
+from newkind.items.checking import Id
 from newkind.loop import pool
 from newkind.loop.answering import Answers
 from newkind.store.columns import Entry
 from newkind.store.pool import DAY
-from newkind.values import Id
 
 
 class Gathering:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from newkind.errors import InputError, NotFoundError
+from newkind.items.checking import EMPTY, Label, as_label, folded
 from newkind.loop.core import Edit
 from newkind.store import classes
-from newkind.values import EMPTY, Label, as_label, folded
 
 
 def find_class(labels: dict[int, Label], name: Label) -> int:

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from newkind.errors import InputError
+from newkind.items.checking import EMPTY, Id, Item, Label, digest, folded, tidied
+from newkind.items.pictures import caption
 from newkind.loop.core import Core, log
 from newkind.loop.encoding import files_to_keep
 from newkind.loop.labels import check_one_type, ensure_classes
-from newkind.loop.spreading import Workers, packed_vectors
-from newkind.pictures import caption
+from newkind.loop.workers import Workers, packed_vectors
 from newkind.plurals import counted
 from newkind.results import Change
 from newkind.store import examples, pool
 from newkind.store.columns import Entry
-from newkind.values import EMPTY, Id, Item, Label, digest, folded, tidied
 
 _REMARKS = {
     "no_class": "of no class",

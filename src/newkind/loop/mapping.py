@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from newkind.arrays import Floats, unit
+from newkind.items.checking import Label
 from newkind.loop.core import Core
 from newkind.store import examples, pool, proposals
 from newkind.store.columns import unpack
-from newkind.values import Label
 
 MOST_POINTS = 6000
 MOST_POINTS_AN_ISLAND = 40
@@ -75,12 +75,12 @@ def draw(core: Core) -> list[Island]:
 
 def _classes(core: Core, db: Connection) -> Iterator[_Group]:
     if labels := core.snapshot(db).classes:
-        lesson, captions = core.lesson(db), examples.captions(db)
+        training, captions = core.training(db), examples.captions(db)
         for column, label in enumerate(labels):
-            rows = np.flatnonzero(lesson.columns == column)
+            rows = np.flatnonzero(training.class_indices == column)
             if len(some := rows[:MOST_POINTS_AN_ISLAND]):  # with keep_examples=False, there is none
-                shown = [(captions[number], number) for number in lesson.numbers[some].tolist()]
-                yield _Group("class", label, None, len(rows), lesson.items[some].vectors, shown)
+                shown = [(captions[number], number) for number in training.numbers[some].tolist()]
+                yield _Group("class", label, None, len(rows), training.items[some].vectors, shown)
 
 
 def _proposals(db: Connection) -> Iterator[_Group]:

@@ -8,9 +8,9 @@ from datetime import date, timedelta
 
 from newkind import formats
 from newkind.errors import InputError
+from newkind.items.pictures import caption
 from newkind.loop.answering import Answers
 from newkind.loop.core import Core, log
-from newkind.pictures import caption
 from newkind.results import PooledItem
 from newkind.store import pool, proposals, settings
 

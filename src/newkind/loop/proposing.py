@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from newkind.errors import InputError, NotFoundError
+from newkind.items.checking import Label, folded
 from newkind.loop.core import Core
 from newkind.loop.labels import check_one_type, class_name
 from newkind.results import Proposal
 from newkind.store import classes, pool, proposals
-from newkind.values import Label, folded
 
 
 def propose(

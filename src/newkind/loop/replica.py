@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Any, Self
 from uuid import UUID, uuid4
 
-from newkind import encoders, values
+from newkind import encoders
+from newkind.items import checking
 from newkind.loop import answering
 from newkind.loop.core import Core
-from newkind.loop.keeping import Mode
+from newkind.loop.retention import Mode
 from newkind.loop.snapshot import Snapshot
-from newkind.loop.spreading import portable
+from newkind.loop.workers import portable
 from newkind.results import Prediction
 from newkind.store import classes, excerpt, settings
 
@@ -23,7 +24,7 @@ _loading = threading.Lock()
 class Replica:
     """It can be pickled, and needs no file. A process loads it once, however often it arrives."""
 
-    classes: list[values.Label] = field(compare=False)
+    classes: list[checking.Label] = field(compare=False)
     settled: bool = field(compare=False)
     """False until the model's first items have chosen its encoder, which no replica may do."""
     _mode: Mode = field(compare=False, repr=False)
@@ -46,18 +47,18 @@ class Replica:
             )
 
     def predict(self, items: Iterable[Any]) -> list[Prediction]:
-        return self._answer(values.as_items(items), None).predictions
+        return self._answer(checking.as_items(items), None).predictions
 
     def answer(
         self, items: Iterable[Any], *, ids: Iterable[object] | None, times: Iterable[Any] | None
     ) -> answering.Answers:
         """What the model's own `pool.add` takes."""
-        checked = values.as_items(items)
-        details = values.as_ids(ids, len(checked)), values.as_times(times, len(checked))
+        checked = checking.as_items(items)
+        details = checking.as_ids(ids, len(checked)), checking.as_times(times, len(checked))
         return self._answer(checked, list(zip(*details, strict=True)))
 
     def _answer(
-        self, items: list[values.Item], details: list[tuple[values.Id | None, float]] | None
+        self, items: list[checking.Item], details: list[tuple[checking.Id | None, float]] | None
     ) -> answering.Answers:
         with _loading:  # a worker's threads all start at once
             core, snapshot = _load(self)

@@ -8,14 +8,14 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from newkind.errors import InputError, NotFoundError
+from newkind.items.checking import Label, folded
 from newkind.loop.core import Core, Edit
-from newkind.loop.keeping.base import Rows
 from newkind.loop.labels import check_one_type, class_name, ensure_classes
+from newkind.loop.retention.base import Rows
 from newkind.plurals import counted
 from newkind.results import Change, Proposal
 from newkind.store import classes, pool, proposals
 from newkind.store.proposals import Draft
-from newkind.values import Label, folded
 
 Part = TypeVar("Part")
 

@@ -4,8 +4,8 @@ import os
 
 from newkind import formats
 from newkind.errors import NotFoundError
+from newkind.items.pictures import Picture
 from newkind.loop.core import Core, log
-from newkind.pictures import Picture
 from newkind.plurals import counted
 from newkind.store import examples, items
 
@@ -43,6 +43,6 @@ def thumbnail(core: Core, table: items.Table, number: int) -> bytes:
 
 
 def thumbnail_of(picture: Picture) -> bytes:
-    from newkind.pictures.copies import THUMBNAIL_SIDE, reduced
+    from newkind.items.pictures.copies import THUMBNAIL_SIDE, reduced
 
     return reduced(picture.image(THUMBNAIL_SIDE), THUMBNAIL_SIDE)

@@ -8,9 +8,9 @@ import numpy as np
 from newkind.arrays import Floats
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
-from newkind.methods import Scorer
+from newkind.items.checking import Label
+from newkind.methods import Classifier
 from newkind.results import Prediction
-from newkind.values import Label
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Snapshot:
     labels: dict[int, Label]
     """By class number, in the order of the classifier's columns."""
     reject_share: float | None
-    classifier: Scorer | None
+    classifier: Classifier | None
     """None while there is no class."""
 
     @cached_property
@@ -69,7 +69,7 @@ class Snapshot:
         if self.classifier is None:
             return {}
         held_out = self.classifier.held_out
-        right = held_out.scores.argmax(axis=1) == held_out.columns
+        right = held_out.scores.argmax(axis=1) == held_out.class_indices
         return dict(zip(held_out.numbers.tolist(), right.tolist(), strict=True))
 
 

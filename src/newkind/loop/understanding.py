@@ -12,15 +12,15 @@ from newkind import progress
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
+from newkind.items.checking import EMPTY, Item, Label, folded, texts_among, tidied
+from newkind.items.pictures import Picture, caption
 from newkind.loop.answering import answer
 from newkind.loop.core import Core
 from newkind.loop.encoding import check_kind
 from newkind.loop.showing import thumbnail, thumbnail_of
-from newkind.methods import NO_CLASS, Classifier
-from newkind.pictures import Picture, caption
+from newkind.methods import NO_CLASS, Refitting
 from newkind.results import Example, Explanation
 from newkind.store import examples
-from newkind.values import EMPTY, Item, Label, folded, texts_among, tidied
 
 MOST_PARTS = 40
 CHARACTERS_TO_SPEND = 100_000  # each part costs one more reading of the text
@@ -55,17 +55,19 @@ def explain(core: Core, item: Item) -> Explanation:
 def _similar(core: Core, item: Encoded) -> list[tuple[Example, float]]:
     """The closest examples of the item's best class, then of others, with their cosines."""
     with core.database.read() as db:
-        lesson, [scores] = core.lesson(db), core.snapshot(db).scores(item)
-        if not len(lesson) or not len(scores):
+        training, [scores] = core.training(db), core.snapshot(db).scores(item)
+        if not len(training) or not len(scores):
             return []
-        own = np.flatnonzero(lesson.columns == scores.argmax())
-        others = np.setdiff1d(lesson.likeliest(scores, len(own) + RIVALS_READ), own)
+        own = np.flatnonzero(training.class_indices == scores.argmax())
+        others = np.setdiff1d(training.likeliest(scores, len(own) + RIVALS_READ), own)
         similar: dict[int, float] = {}
         for rows in filter(len, (own, others)):
-            cosines = lesson.items[rows].vectors @ item.vectors[0]
+            cosines = training.items[rows].vectors @ item.vectors[0]
             closest = np.argsort(-cosines)[:SIMILAR_EXAMPLES]
             similar |= dict(
-                zip(lesson.numbers[rows[closest]].tolist(), cosines[closest].tolist(), strict=True)
+                zip(
+                    training.numbers[rows[closest]].tolist(), cosines[closest].tolist(), strict=True
+                )
             )
         found = {example.number: example for example in examples.select(db, numbers=list(similar))}
     return [(found[number], cosine) for number, cosine in similar.items()]
@@ -100,12 +102,12 @@ def estimate(core: Core) -> Evaluation:
         snapshot = core.snapshot(db)
         if snapshot.classifier is None:
             raise InputError("nothing to evaluate: the model has no class yet")
-        lesson, captions = core.lesson(db), examples.captions(db)
-        lesson = replace(lesson, items=lesson.items[:])
+        training, captions = core.training(db), examples.captions(db)
+        training = replace(training, items=training.items[:])
     with progress.task("Estimating"):
-        held_out = cast("type[Classifier]", core.mode.learner).hold_out_all(lesson)
+        held_out = cast("type[Refitting]", core.mode.learner).hold_out_all(training)
     holds_pictures = snapshot.encoder is not None and snapshot.encoder.kind == "picture"
-    sizes, texts = lesson.sizes, [captions[number] for number in held_out.numbers.tolist()]
+    sizes, texts = training.sizes, [captions[number] for number in held_out.numbers.tolist()]
     outcomes = [
         Outcome(
             number,
@@ -117,7 +119,7 @@ def estimate(core: Core) -> Evaluation:
         for number, text, column, prediction in zip(
             held_out.numbers.tolist(),
             texts,
-            held_out.columns.tolist(),
+            held_out.class_indices.tolist(),
             snapshot.judge(held_out.scores),
             strict=True,
         )

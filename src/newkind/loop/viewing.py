@@ -8,15 +8,15 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from newkind.arrays import Floats, Ints, blocks, unit
-from newkind.discovery.groups import POOLED, Group, Scene
+from newkind.discovery.grouping.groups import POOLED, Group, Sample
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
+from newkind.items.checking import tidy
 from newkind.loop.core import Core
 from newkind.loop.snapshot import Snapshot
-from newkind.methods import NO_CLASS, Lesson
+from newkind.methods import NO_CLASS, TrainingSet
 from newkind.store import pool
 from newkind.store.columns import Entry, encoded
-from newkind.values import tidy
 
 EXAMPLES_A_CLASS = (16, 40)  # least and most; many would outweigh a small pool
 MOST_DISMISSED = 4000
@@ -30,7 +30,7 @@ ROWS_A_BLOCK = 8192
 class View:
     snapshot: Snapshot
     encoder: Identity
-    scene: Scene
+    scene: Sample
     copies: list[list[int]]
     """For each row of the scene, the numbers of the pooled items that it stands for."""
     captions: list[str]
@@ -51,19 +51,21 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
         snapshot, entries = core.snapshot(db), pool.entries(db, numbers)
         if not entries or snapshot.encoder is None:
             return None
-        lesson = core.lesson(db)
+        training = core.training(db)
         pooled, copies = _distinct(entries)
         noise = core.keeper.noise(db, pooled)
-        classes, (least, most) = max(len(lesson.classes), 1), EXAMPLES_A_CLASS
+        classes, (least, most) = max(len(training.classes), 1), EXAMPLES_A_CLASS
         if numbers is None:
             share = np.clip(len(pooled) // classes, least, most)
         else:  # nothing is to be grouped, and the examples only help with names
             share = np.clip(NAMING_SAMPLE // classes, 2, least)
-        sample = _sample(lesson, share)
-        shown = lesson.items[sample]
+        sample = _sample(training, share)
+        shown = training.items[sample]
     shuffle = np.random.default_rng(0).permutation(len(pooled) + len(sample))
     items = (pooled + shown)[shuffle]
-    columns = np.concatenate([np.full(len(pooled), POOLED), lesson.columns[sample]])[shuffle]
+    columns = np.concatenate([np.full(len(pooled), POOLED), training.class_indices[sample]])[
+        shuffle
+    ]
     scores = np.empty((len(items), len(snapshot.classes)), np.float32)
     for block in blocks(len(items), ROWS_A_BLOCK):
         scores[block] = snapshot.scores(items[block])
@@ -72,17 +74,19 @@ def look(core: Core, numbers: Sequence[int] | None = None) -> View | None:
     return View(
         snapshot,
         snapshot.encoder,
-        Scene(_narrowed(items), columns, scores, unknown),
+        Sample(_narrowed(items), columns, scores, unknown),
         copies,
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
         None if noise is None else np.pad(noise, (0, len(sample)))[shuffle],
     )
 
 
-def _sample(lesson: Lesson, share: int) -> Ints:
+def _sample(training: TrainingSet, share: int) -> Ints:
     """The rows of so many examples of each class, and of those of no class."""
-    most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(lesson.classes)), share)
-    return np.concatenate([np.flatnonzero(lesson.columns == one)[: most[one]] for one in most])
+    most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(training.classes)), share)
+    return np.concatenate(
+        [np.flatnonzero(training.class_indices == one)[: most[one]] for one in most]
+    )
 
 
 def _narrowed(items: Encoded) -> Encoded:

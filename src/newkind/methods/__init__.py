@@ -4,9 +4,18 @@ from pkgutil import resolve_name
 
 from newkind.errors import InputError
 from newkind.extras import needing
-from newkind.methods.base import NO_CLASS, Classifier, HeldOut, Lesson, Method, Scorer
+from newkind.methods.base import NO_CLASS, Classifier, HeldOut, Method, Refitting, TrainingSet
 
-__all__ = ["DEFAULT", "NO_CLASS", "Classifier", "HeldOut", "Lesson", "Method", "Scorer", "load"]
+__all__ = [
+    "DEFAULT",
+    "NO_CLASS",
+    "Classifier",
+    "HeldOut",
+    "Method",
+    "Refitting",
+    "TrainingSet",
+    "load",
+]
 
 DEFAULT = "kernel"
 METHODS = {
@@ -17,7 +26,7 @@ METHODS = {
 
 
 def load(name: str) -> type[Method]:
-    """A `Classifier` or a `Network`. It is imported only now, since PyTorch is an extra."""
+    """A `Refitting` or a `Network`. It is imported only now, since PyTorch is an extra."""
     if name not in METHODS:
         raise InputError(f"there is no method {name}; choose from {', '.join(METHODS)}")
     with needing("torch", f"the method {name}"):

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, Self
+from typing import Annotated, ClassVar, Protocol, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints
+from newkind.arrays import Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
 
@@ -24,20 +24,20 @@ class Method:
     naming: ClassVar[str] = "meaning"
 
 
-class Shelf(Protocol):
+class LazyItems(Protocol):
     """Items that may be slow to fetch, so that whoever needs few takes only those."""
 
     def __getitem__(self, rows: Ints | slice) -> Encoded: ...
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """All that a model holds to learn from, in a shuffled order that depends only on the items."""
 
-    items: Shelf
+    items: LazyItems
     numbers: Ints
     """(examples,). A number is never reused, and its example never changes."""
-    columns: Ints
+    class_indices: Ints
     """(examples,): each example's place in `classes`, or NO_CLASS."""
     classes: Ints
     """(classes,): each class's lasting number."""
@@ -52,22 +52,24 @@ class Lesson:
     def likeliest(self, scores: Floats, count: int) -> Ints:
         """The rows of so many examples, from the classes that score highest."""
         # Examples of no class have no score, so a bounded number of them comes first.
-        ranks = np.append(-scores, np.inf)[self.columns]
-        ranks[np.flatnonzero(self.columns == NO_CLASS)[: count // 4]] = -np.inf
+        ranks = np.append(-scores, np.inf)[self.class_indices]
+        ranks[np.flatnonzero(self.class_indices == NO_CLASS)[: count // 4]] = -np.inf
         return np.sort(np.argsort(ranks, kind="stable")[:count])
 
     @property
     def sizes(self) -> Ints:
-        return np.bincount(self.columns[self.columns != NO_CLASS], minlength=len(self.classes))
+        return np.bincount(
+            self.class_indices[self.class_indices != NO_CLASS], minlength=len(self.classes)
+        )
 
 
 @dataclass(frozen=True)
 class HeldOut:
     """Examples, each scored as if it had not been learned."""
 
-    numbers: Ints
-    columns: Ints
-    scores: Floats
+    numbers: Annotated[Ints, Key("numbers")]
+    class_indices: Annotated[Ints, Key("columns")]
+    scores: Annotated[Floats, Key("scores")]
     """(examples, classes)."""
 
     @classmethod
@@ -76,7 +78,7 @@ class HeldOut:
         return cls(nobody, nobody, np.zeros((0, classes), np.float32))
 
 
-class Scorer(Protocol):
+class Classifier(Protocol):
     """What a method has learned. It never changes, so threads can share it."""
 
     @property
@@ -94,14 +96,14 @@ class Scorer(Protocol):
         """(items, classes). Higher is likelier; an item unlike any example scores low in all."""
 
 
-class Classifier(Method, ABC):
-    """A `Scorer` that learns from examples that are kept. It is a dataclass of arrays."""
+class Refitting(Method, ABC):
+    """A `Classifier` that learns from examples that are kept. It is a dataclass of arrays."""
 
     @classmethod
     @abstractmethod
-    def learn(cls, lesson: Lesson, previous: Self | None = None) -> Scorer:
+    def learn(cls, training: TrainingSet, previous: Self | None = None) -> Classifier:
         """Learn the whole lesson, reusing what still holds of `previous`."""
 
     @classmethod
     @abstractmethod
-    def hold_out_all(cls, lesson: Lesson) -> HeldOut: ...
+    def hold_out_all(cls, training: TrainingSet) -> HeldOut: ...

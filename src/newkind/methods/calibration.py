@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
+from typing import Annotated
 
 import numpy as np
 
-from newkind.arrays import Flags, Floats, Ints
+from newkind.arrays import Flags, Floats, Ints, Key
 
 LOWEST_THRESHOLD = 0.14  # unrelated items score up to about this beside a single example
 USUAL_SHARPNESS = 12.0
@@ -14,9 +15,9 @@ USUAL_SHARPNESS = 12.0
 
 @dataclass(frozen=True)
 class Calibration:
-    threshold: float
+    threshold: Annotated[float, Key("threshold")]
     """An item whose top score is below this is unknown."""
-    sharpness: float
+    sharpness: Annotated[float, Key("sharpness")]
     """The inverse temperature of the softmax that gives confidences."""
 
     def threshold_for(self, reject_share: float | None, held_out: Floats) -> float:
@@ -48,27 +49,33 @@ def gains(sizes: Ints) -> Floats:
 
 
 def calibrate(
-    alone: Floats, estranged: Floats, columns: Ints, telling: Flags, strangers: Floats | None = None
+    leave_one_out: Floats,
+    leave_group_out: Floats,
+    class_indices: Ints,
+    has_classmates: Flags,
+    leave_class_out: Floats | None = None,
 ) -> Calibration:
     """Set both values from held-out scores, each (examples, classes).
 
-    `alone` leaves out one example. `estranged` also leaves out its closest class-mates: authors
-    write near-copies, and real traffic is further from them than they are from each other.
-    `telling` marks the examples whose class has others, so that `alone` can be right.
-    `strangers` leaves out an example's whole class, which shows how a new class would score.
+    `leave_group_out` leaves out an example with its closest class-mates: authors write
+    near-copies, and real traffic is further from them than they are from each other.
+    `has_classmates` marks the examples whose `leave_one_out` can be right.
+    `leave_class_out` shows how a new class would score.
     """
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
-    share = min(0.14, 0.3 * alone.shape[1] ** -0.3)
-    low = float(np.quantile(estranged.max(axis=1), share))
+    share = min(0.14, 0.3 * leave_one_out.shape[1] ** -0.3)
+    low = float(np.quantile(leave_group_out.max(axis=1), share))
     threshold = 0.08 + 0.92 * low
-    if strangers is not None and len(strangers):
-        between = 0.65 * low + 0.38 * float(np.quantile(strangers.max(axis=1), 0.9))
-        trust = min((alone.shape[1] - 1) / 8, 1)  # a few classes say little about the next one
+    if leave_class_out is not None and len(leave_class_out):
+        between = 0.65 * low + 0.38 * float(np.quantile(leave_class_out.max(axis=1), 0.9))
+        trust = min(
+            (leave_one_out.shape[1] - 1) / 8, 1
+        )  # a few classes say little about the next one
         threshold += trust * (between - threshold)
     threshold = max(threshold, LOWEST_THRESHOLD)
 
-    scores = alone[telling]
-    right = scores.argmax(axis=1) == columns[telling]
+    scores = leave_one_out[has_classmates]
+    right = scores.argmax(axis=1) == class_indices[has_classmates]
 
     @cache
     def cost(sharpness: float) -> float:

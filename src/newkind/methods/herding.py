@@ -8,13 +8,13 @@ from newkind.methods.kernel.similarity import meaning
 MOST_TARGETS = 2048  # a sample this large shows where a class lies
 
 
-def choose(vectors: Floats, columns: Ints, memory: int) -> Flags:
-    """Which examples to keep. They must be in a shuffled order; `columns` tells their classes."""
-    groups, sizes = np.unique(columns, return_counts=True)
-    kept = np.ones(len(columns), bool)
+def choose(vectors: Floats, class_indices: Ints, memory: int) -> Flags:
+    """Which examples to keep. They must be in a shuffled order."""
+    groups, sizes = np.unique(class_indices, return_counts=True)
+    kept = np.ones(len(class_indices), bool)
     for group, size, quota in zip(groups, sizes, quotas(sizes, memory), strict=True):
         if quota < size:
-            rows = np.flatnonzero(columns == group)
+            rows = np.flatnonzero(class_indices == group)
             kept[rows] = False
             kept[rows[herd(vectors[rows], quota)]] = True
     return kept

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints
+from newkind.arrays import Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import NO_CLASS, HeldOut
 from newkind.methods.calibration import Calibration
@@ -20,12 +21,12 @@ def _none() -> Ints:
 
 
 @dataclass(frozen=True)
-class Roster:
+class OutputMap:
     """What each output of a network stands for. Merging and forgetting change only this."""
 
-    owners: Ints = field(default_factory=_none)
+    owners: Annotated[Ints, Key("owners")] = field(default_factory=_none)
     """(outputs,): a class's number, FORGOTTEN, or NO_CLASS for the one that learns noise."""
-    lessons: Ints = field(default_factory=_none)
+    examples: Annotated[Ints, Key("lessons")] = field(default_factory=_none)
     """(outputs,): how many examples each has been taught."""
 
     @property
@@ -36,32 +37,32 @@ class Roster:
     @property
     def sizes(self) -> Counter[int]:
         sizes: Counter[int] = Counter()
-        for owner, count in zip(self.owners.tolist(), self.lessons.tolist(), strict=True):
+        for owner, count in zip(self.owners.tolist(), self.examples.tolist(), strict=True):
             sizes[owner] += count
         del sizes[FORGOTTEN]
         return sizes
 
-    def taught(self, counts: Mapping[int, int]) -> "Roster":
+    def taught(self, counts: Mapping[int, int]) -> "OutputMap":
         """With so many more examples for each owner. New owners get outputs in this order."""
         known = self.outputs
         new = [owner for owner in counts if owner not in known]
-        grown = Roster(
-            np.array([*self.owners, *new], np.int64), np.pad(self.lessons, (0, len(new)))
+        grown = OutputMap(
+            np.array([*self.owners, *new], np.int64), np.pad(self.examples, (0, len(new)))
         )
         outputs = grown.outputs
-        grown.lessons[[outputs[owner] for owner in counts]] += list(counts.values())
+        grown.examples[[outputs[owner] for owner in counts]] += list(counts.values())
         return grown
 
-    def handed(self, sources: Collection[int], target: int) -> "Roster":
-        return Roster(
-            np.where(np.isin(self.owners, list(sources)), target, self.owners), self.lessons
+    def handed(self, sources: Collection[int], target: int) -> "OutputMap":
+        return OutputMap(
+            np.where(np.isin(self.owners, list(sources)), target, self.owners), self.examples
         )
 
 
 @dataclass(frozen=True)
 class Trained:
     network: Network
-    roster: Roster
+    output_map: OutputMap
     classes: Ints
 
     @property
@@ -75,7 +76,7 @@ class Trained:
 
     def scores(self, items: Encoded) -> Floats:
         outputs = self.network.scores(items)
-        owners = self.roster.owners
+        owners = self.output_map.owners
         scores = np.stack([outputs[:, owners == one].max(axis=1) for one in self.classes], axis=1)
         # An item most like what was dismissed or forgotten is unknown; its ranking stays.
         scores[owners[outputs.argmax(axis=1)] < 0] -= 1
@@ -83,4 +84,4 @@ class Trained:
 
     def noise(self, items: Encoded) -> Floats:
         """Each item's score for what was dismissed."""
-        return self.network.scores(items)[:, self.roster.outputs[NO_CLASS]]
+        return self.network.scores(items)[:, self.output_map.outputs[NO_CLASS]]

@@ -20,13 +20,13 @@ from newkind.server.refusals import handle_failures
 from newkind.server.replies import Refusal
 from newkind.server.routes import (
     classes,
+    compatible,
     files,
     pool,
-    predicting,
-    reviewing,
-    standins,
+    predict,
+    proposals,
+    status,
     thumbnails,
-    watching,
 )
 from newkind.server.service import Service
 
@@ -62,7 +62,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (predicting, standins, reviewing, classes, pool, files, thumbnails, watching):
+    for routes in (predict, compatible, proposals, classes, pool, files, thumbnails, status):
         app.include_router(routes.router)
     _add_page(app)
     handle_failures(app)

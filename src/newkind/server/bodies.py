@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Discriminator, Field, Tag
 
-from newkind.pictures import PictureFile
-from newkind.values import LONGEST_LABEL
+from newkind.items.checking import LONGEST_LABEL
+from newkind.items.pictures import PictureFile
 
 MOST_ITEMS = 10_000
 MOST_NUMBERS = 200_000

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from newkind import results
 from newkind.evaluation.metrics import Evaluation, Figures
-from newkind.pictures import caption
+from newkind.items.checking import Kind, Label
+from newkind.items.pictures import caption
 from newkind.server.bodies import Propose
-from newkind.values import Kind, Label
 
 TYPICAL = 6
 BORDERLINE = 4

@@ -7,14 +7,14 @@ from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Request
 
+from newkind.items.checking import Label, typed_name
 from newkind.loop.mapping import Island
 from newkind.model import Model
 from newkind.server.access import Tokens
-from newkind.server.batching import Batcher
-from newkind.server.collecting import Collector
+from newkind.server.batcher import Batcher
+from newkind.server.collector import Collector
 from newkind.server.metrics import Metrics
 from newkind.server.replies import Report
-from newkind.values import Label, typed_name
 
 Value = TypeVar("Value")
 

@@ -11,12 +11,13 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
-from newkind import formats, values
+from newkind import formats
+from newkind.batch.tables import ROWS_A_BATCH
 from newkind.errors import InputError
-from newkind.files.tables import ROWS_A_BATCH
-from newkind.pictures import Picture, PictureFile
+from newkind.items import checking
+from newkind.items.pictures import Picture, PictureFile
 
-_Word = Annotated[str, Field(max_length=values.LONGEST_LABEL)]
+_Word = Annotated[str, Field(max_length=checking.LONGEST_LABEL)]
 
 
 class Options(BaseModel, extra="forbid"):
@@ -32,7 +33,7 @@ class Options(BaseModel, extra="forbid"):
 @dataclass
 class Traffic:
     items: list[Any]
-    ids: list[values.Id | None]
+    ids: list[checking.Id | None]
     times: list[float]
     notes: list[str]
 
@@ -64,9 +65,9 @@ class Upload:
         if not rows:
             raise InputError(f"{o.name} has no rows")
         items, ids, times = zip(*rows, strict=True)
-        details = values.as_ids(ids, len(rows)), values.as_times(times, len(rows))
+        details = checking.as_ids(ids, len(rows)), checking.as_times(times, len(rows))
         lasting = list(map(self._lasting, items))
-        for item in values.as_items(lasting):
+        for item in checking.as_items(lasting):
             if isinstance(item, Picture):
                 item.image(1)  # only decoding shows that a file is damaged
         return Traffic(lasting, *details, list(map(self.reworded, table.notes)))

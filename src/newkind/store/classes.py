@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+from newkind.items.checking import Label
 from newkind.store.columns import AMONG, listed
-from newkind.values import Label
 
 
 def labels(db: Connection) -> dict[int, Label]:

@@ -9,9 +9,9 @@ import numpy as np
 
 from newkind.arrays import Floats
 from newkind.encoders.encoded import Encoded
-from newkind.pictures import Form
+from newkind.items.checking import Id, Item, tidy
+from newkind.items.pictures import Form
 from newkind.store.database import DamageError
-from newkind.values import Id, Item, tidy
 
 # Binds a list of any length as one parameter, which `listed` makes.
 AMONG = "IN (SELECT value FROM json_each(?))"

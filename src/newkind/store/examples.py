@@ -10,10 +10,10 @@ import numpy as np
 
 from newkind.arrays import Ints
 from newkind.encoders.encoded import Encoded
+from newkind.items.checking import Label, tidy
 from newkind.results import Example
 from newkind.store import pictures
 from newkind.store.columns import AMONG, Entry, listed, moment, unpack
-from newkind.values import Label, tidy
 
 _LABELLED = """examples LEFT JOIN classes ON class = classes.number AND classes.removed IS NULL
     WHERE examples.removed IS NULL"""

@@ -5,9 +5,9 @@ from sqlite3 import Connection
 from typing import Literal
 
 from newkind.arrays import Floats
+from newkind.items.checking import Item, tidy
 from newkind.store import pictures
 from newkind.store.columns import AMONG, listed, pack
-from newkind.values import Item, tidy
 
 Table = Literal["examples", "pool"]
 Column = Literal["number", "digest", "id", "class"]

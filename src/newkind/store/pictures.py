@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Any
 
-from newkind.pictures import Form, Picture, given_back
+from newkind.items.pictures import Form, Picture, given_back
 from newkind.store.columns import Entry
 from newkind.store.database import DamageError
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
 
+from newkind.items.checking import Label
 from newkind.results import Proposal
 from newkind.store import classes
 from newkind.store.columns import AMONG, listed
 from newkind.store.pool import COLUMNS, WITH_MEMBERS, pooled_item
-from newkind.values import Label
 
 
 @dataclass(frozen=True)

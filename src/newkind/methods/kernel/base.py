@@ -1,45 +1,46 @@
 """A full fit and its correction, as a model keeps them."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints
+from newkind.arrays import Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.kernel.similarity import Expansion
 
 
 @dataclass(frozen=True)
 class Base:
-    expansion: Expansion
-    word_share: float
-    numbers: Ints
+    expansion: Annotated[Expansion, Key("expansion")]
+    ngram_weight: Annotated[float, Key("word_share")]
+    numbers: Annotated[Ints, Key("numbers")]
     """The examples that it was fitted to."""
-    columns: Ints
-    digests: Ints | None
-    classes: Ints
-    panel: Ints
+    class_indices: Annotated[Ints, Key("columns")]
+    digests: Annotated[Ints | None, Key("digests")]
+    classes: Annotated[Ints, Key("classes")]
+    validation: Annotated[Ints, Key("panel")]
     """The numbers of the examples that the two held-out scores are for."""
-    alone: Floats
-    estranged: Floats
-    strangers: Floats
+    leave_one_out: Annotated[Floats, Key("alone")]
+    leave_group_out: Annotated[Floats, Key("estranged")]
+    leave_class_out: Annotated[Floats, Key("strangers")]
     """Some examples' scores, had their whole class not been learned."""
 
 
 @dataclass(frozen=True)
 class Correction:
-    expansion: Expansion
-    mixing: Floats
+    expansion: Annotated[Expansion, Key("expansion")]
+    mixing: Annotated[Floats, Key("mixing")]
     """(the expansion's columns, classes). It needs no more columns than it has examples."""
 
     def __call__(self, items: Encoded) -> Floats:
         return self.expansion(items) @ self.mixing
 
 
-def spread(scores: Floats, columns: Ints, count: int) -> Floats:
+def spread(scores: Floats, class_indices: Ints, count: int) -> Floats:
     """The base's scores in the columns where its classes now stand, with zeros for newer ones."""
-    if len(columns) == count and (np.diff(columns) == 1).all():
+    if len(class_indices) == count and (np.diff(class_indices) == 1).all():
         return scores
     wider = np.zeros((len(scores), count), np.float32)
-    wider[:, columns] = scores
+    wider[:, class_indices] = scores
     return wider

@@ -1,71 +1,81 @@
 """The kernel classifier: one full fit, and in a large model a small correction on top of it."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, places
+from newkind.arrays import Floats, Ints, Key, places
 from newkind.encoders.encoded import Encoded
-from newkind.methods.base import Classifier, HeldOut, Lesson
+from newkind.methods.base import HeldOut, Refitting, TrainingSet
 from newkind.methods.calibration import Calibration, calibrate, gains
 from newkind.methods.kernel.base import Base, Correction, spread
 
 
 @dataclass(frozen=True)
-class KernelClassifier(Classifier):
-    classes: Ints
-    calibration: Calibration
-    held_out: HeldOut
-    gains: Floats
-    base: Base
-    base_columns: Ints
+class KernelClassifier(Refitting):
+    classes: Annotated[Ints, Key("classes")]
+    calibration: Annotated[Calibration, Key("calibration")]
+    held_out: Annotated[HeldOut, Key("held_out")]
+    gains: Annotated[Floats, Key("gains")]
+    base: Annotated[Base, Key("base")]
+    base_indices: Annotated[Ints, Key("base_columns")]
     """Where each of the base's classes now stands in `classes`."""
-    correction: Correction | None
+    correction: Annotated[Correction | None, Key("correction")]
 
     def scores(self, items: Encoded) -> Floats:
-        scores = spread(self.base.expansion(items), self.base_columns, len(self.classes))
+        scores = spread(self.base.expansion(items), self.base_indices, len(self.classes))
         if self.correction:
             scores += self.correction(items)
         scores *= self.gains
         return scores
 
     @classmethod
-    def learn(cls, lesson: Lesson, previous: Self | None = None) -> Self:
+    def learn(cls, training: TrainingSet, previous: Self | None = None) -> Self:
         # Imported late: predicting never needs SciPy's solvers.
-        from newkind.methods.kernel import correcting, fitting
+        from newkind.methods.kernel import full_fit, update
 
-        if previous and correcting.suffices(previous.base, lesson):
+        if previous and update.suffices(previous.base, training):
             base = previous.base
         else:
-            base = fitting.fit_base(lesson)
-        base_columns = places(base.classes, lesson.classes)
-        stayed = np.isin(base.panel, lesson.numbers)
-        panel = places(base.panel[stayed], lesson.numbers)
-        count = len(lesson.classes)
-        correction = correcting.correct(base, base_columns, lesson)
-        shift = correction(lesson.items[panel]) if correction else np.float32(0)
+            base = full_fit.fit_base(training)
+        base_indices = places(base.classes, training.classes)
+        stayed = np.isin(base.validation, training.numbers)
+        validation = places(base.validation[stayed], training.numbers)
+        count = len(training.classes)
+        correction = update.correct(base, base_indices, training)
+        shift = correction(training.items[validation]) if correction else np.float32(0)
 
-        lifts = gains(lesson.sizes)
-        alone = (spread(base.alone[stayed], base_columns, count) + shift) * lifts
-        estranged = (spread(base.estranged[stayed], base_columns, count) + shift) * lifts
-        strangers = spread(base.strangers, base_columns, count) * lifts
-        columns = lesson.columns[panel]
-        telling = lesson.sizes[columns] > 1
+        lifts = gains(training.sizes)
+        leave_one_out = (spread(base.leave_one_out[stayed], base_indices, count) + shift) * lifts
+        leave_group_out = (
+            spread(base.leave_group_out[stayed], base_indices, count) + shift
+        ) * lifts
+        leave_class_out = spread(base.leave_class_out, base_indices, count) * lifts
+        class_indices = training.class_indices[validation]
+        has_classmates = training.sizes[class_indices] > 1
         return cls(
-            lesson.classes,
-            calibrate(alone, estranged, columns, telling, strangers),
-            HeldOut(lesson.numbers[panel[telling]], columns[telling], alone[telling]),
+            training.classes,
+            calibrate(
+                leave_one_out, leave_group_out, class_indices, has_classmates, leave_class_out
+            ),
+            HeldOut(
+                training.numbers[validation[has_classmates]],
+                class_indices[has_classmates],
+                leave_one_out[has_classmates],
+            ),
             lifts,
             base,
-            base_columns,
+            base_indices,
             correction,
         )
 
     @classmethod
-    def hold_out_all(cls, lesson: Lesson) -> HeldOut:
-        from newkind.methods.kernel import fitting
+    def hold_out_all(cls, training: TrainingSet) -> HeldOut:
+        from newkind.methods.kernel import full_fit
 
         return HeldOut(
-            lesson.numbers, lesson.columns, fitting.hold_out_all(lesson) * gains(lesson.sizes)
+            training.numbers,
+            training.class_indices,
+            full_fit.hold_out_all(training) * gains(training.sizes),
         )

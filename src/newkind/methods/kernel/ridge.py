@@ -34,8 +34,8 @@ class Fit(ABC):
 
         `groups` is (groups, most members), padded with NOBODY.
         """
-        alone = self.targets[groups[:, 0]].toarray()
-        estranged = alone.copy()
+        leave_one_out = self.targets[groups[:, 0]].toarray()
+        leave_group_out = leave_one_out.copy()
         for block in blocks(len(groups), 256):
             present = groups[block] != NOBODY
             members = np.where(present, groups[block], groups[block, :1])
@@ -46,10 +46,10 @@ class Fit(ABC):
                 leftover[places[:, :, None], places[:, None, :]],
                 np.eye(groups.shape[1], dtype=np.float32),
             )
-            alone[block] -= residuals[places[:, 0]] / systems[:, 0, :1]
+            leave_one_out[block] -= residuals[places[:, 0]] / systems[:, 0, :1]
             first_rows = np.linalg.inv(systems)[:, 0] * present
-            estranged[block] -= np.einsum("gm,gmc->gc", first_rows, residuals[places])
-        return alone, estranged
+            leave_group_out[block] -= np.einsum("gm,gmc->gc", first_rows, residuals[places])
+        return leave_one_out, leave_group_out
 
     def without(self, rows: Ints) -> Floats:
         """Scores of these examples, had none of them been learned."""
@@ -61,8 +61,8 @@ class Fit(ABC):
 class ExactFit(Fit):
     """weights = H Y, where H = inverse(K + RIDGE I). Then I - S = RIDGE H."""
 
-    def __init__(self, items: Encoded, targets: sparse.csr_array, word_share: float) -> None:
-        kernel = Kernel(items, word_share)
+    def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
+        kernel = Kernel(items, ngram_weight)
         system = kernel.among_centres()
         system[np.diag_indices(len(items))] += RIDGE
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
@@ -89,11 +89,11 @@ class BoundedFit(Fit):
     Then S = K inverse(M) K'. M is ill-conditioned, so it is kept in double precision.
     """
 
-    def __init__(self, items: Encoded, targets: sparse.csr_array, word_share: float) -> None:
+    def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
         self._items, self.targets = items, targets
         with progress.task("Learning", len(items)) as advance:
-            centres = items[_choose_centres(items, targets, word_share)]
-            self._kernel = Kernel(centres, word_share)
+            centres = items[_choose_centres(items, targets, ngram_weight)]
+            self._kernel = Kernel(centres, ngram_weight)
             system = (RIDGE * self._kernel.among_centres()).astype(np.float64).T
             system[np.diag_indices(len(centres))] += RIDGE * JITTER
             sums = np.zeros((targets.shape[1], len(centres)))
@@ -114,15 +114,15 @@ class BoundedFit(Fit):
         return np.eye(len(rows), dtype=np.float32) - half.T @ half, residuals
 
 
-def fit(items: Encoded, targets: sparse.csr_array, word_share: float) -> Fit:
+def fit(items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> Fit:
     """`items` must be in a shuffled order; `targets` is (items, classes)."""
-    return (ExactFit if len(items) <= MOST_CENTRES else BoundedFit)(items, targets, word_share)
+    return (ExactFit if len(items) <= MOST_CENTRES else BoundedFit)(items, targets, ngram_weight)
 
 
-def _choose_centres(items: Encoded, targets: sparse.csr_array, word_share: float) -> Ints:
+def _choose_centres(items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> Ints:
     """Half at random, then the examples that a fit to that half explains worst."""
     half = MOST_CENTRES // 2
-    pilot = ExactFit(items[:half], targets[:half], word_share).expansion
+    pilot = ExactFit(items[:half], targets[:half], ngram_weight).expansion
     errors = np.concatenate(
         [
             np.square(pilot(items[block]) - targets[block].toarray()).sum(axis=1)

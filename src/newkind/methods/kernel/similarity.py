@@ -7,12 +7,13 @@ Both terms vanish between unlike items, so far from every example all scores fal
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from newkind.arrays import Floats, blocks
+from newkind.arrays import Floats, Key, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.sessions import on_all_cores
 
@@ -30,11 +31,11 @@ def meaning(vectors: Floats, centres: Floats) -> Floats:
 class Kernel:
     """k(item, centre) for fixed centres."""
 
-    def __init__(self, centres: Encoded, word_share: float) -> None:
+    def __init__(self, centres: Encoded, ngram_weight: float) -> None:
         self._centres = centres
-        self._word_share = np.float32(word_share)
+        self._ngram_weight = np.float32(ngram_weight)
         # A few buckets hold most of the overlap between texts, and are far quicker dense.
-        words = centres.words
+        words = centres.ngrams
         uses = np.bincount(words.indices, minlength=words.shape[1])
         self._common = uses > len(centres) / 25
         self._common_words = words[:, self._common].toarray()
@@ -50,7 +51,7 @@ class Kernel:
         """(items, centres)."""
         values = meaning(items.vectors, self._centres.vectors)
         for block in blocks(len(items), ROWS_A_BLOCK):
-            words = items.words[block]
+            words = items.ngrams[block]
             values[block] += self._overlap(
                 words[:, self._common].toarray(), words[:, ~self._common]
             )
@@ -59,15 +60,15 @@ class Kernel:
     def _overlap(self, common_words: Floats, rare_words: csr_array) -> Floats:
         overlap: Floats = common_words @ self._common_words.T
         overlap += (rare_words @ self._rare_words).toarray()
-        overlap *= self._word_share
+        overlap *= self._ngram_weight
         return overlap
 
     def expansion(self, weights: Floats) -> "Expansion":
-        word_weights = self._centres.words.T @ (self._word_share * weights)
+        ngram_weights = self._centres.ngrams.T @ (self._ngram_weight * weights)
         return Expansion(
             self._centres.vectors.astype(np.float16),
             np.ascontiguousarray(weights),
-            word_weights.astype(np.float16),
+            ngram_weights.astype(np.float16),
         )
 
 
@@ -78,26 +79,28 @@ class Expansion:
     The word term is linear, so it is summed once into a weight for each bucket.
     """
 
-    centres: NDArray[np.float16]
+    centres: Annotated[NDArray[np.float16], Key("centres")]
     """(centres, width)."""
-    weights: Floats
+    weights: Annotated[Floats, Key("weights")]
     """(centres, classes)."""
-    word_weights: NDArray[np.float16]
+    ngram_weights: Annotated[NDArray[np.float16], Key("word_weights")]
     """(buckets, classes)."""
 
     @cached_property
     def _widened(self) -> tuple[Floats, Floats]:
-        return self.centres.astype(np.float32), self.word_weights.astype(np.float32)
+        return self.centres.astype(np.float32), self.ngram_weights.astype(np.float32)
 
     def __call__(self, items: Encoded) -> Floats:
         """(items, classes)."""
-        centres, word_weights = self._widened
+        centres, ngram_weights = self._widened
         parts = blocks(len(items), ROWS_A_BLOCK)
         if len(parts) > 1:  # a sparse product takes one core, and with many classes it is slow
-            words = items.words
-            scores: Floats = np.vstack(on_all_cores(lambda rows: words[rows] @ word_weights, parts))
+            words = items.ngrams
+            scores: Floats = np.vstack(
+                on_all_cores(lambda rows: words[rows] @ ngram_weights, parts)
+            )
         else:
-            scores = items.words @ word_weights
+            scores = items.ngrams @ ngram_weights
         for block in parts:
             scores[block] += meaning(items.vectors[block], centres) @ self.weights
         return scores

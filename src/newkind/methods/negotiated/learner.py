@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from newkind import progress
 from newkind.arrays import Arrays, Floats, blocks
 from newkind.devices import torch_device
-from newkind.encoders.pixels import to_pixels
+from newkind.encoders.pictures.pixels import to_pixels
 from newkind.errors import InputError
 from newkind.methods.negotiated.formulas import softened_sigmoid
 from newkind.methods.negotiated.networks import build

@@ -1,21 +1,20 @@
 """One task of the method, from top to bottom, and the minimum-distance classifier."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 
-from newkind.arrays import Arrays, Floats, Ints
-from newkind.encoders import pixels
+from newkind.arrays import Arrays, Floats, Ints, Key, from_arrays, to_arrays
 from newkind.encoders.encoded import Encoded
+from newkind.encoders.pictures import pixels
 from newkind.errors import InputError
 from newkind.methods.negotiated import formulas, verdicts
 from newkind.methods.negotiated.corrections import corrected
-from newkind.methods.negotiated.decoys import decoys
 from newkind.methods.negotiated.learner import Learner
+from newkind.methods.negotiated.negatives import decoys
 from newkind.methods.negotiated.settings import NegotiatedSettings
 from newkind.methods.network import Network, Setup, Task
-from newkind.records import from_arrays, to_arrays
 
 SAMPLE = 256  # examples of a class that are enough for a median
 
@@ -24,11 +23,11 @@ SAMPLE = 256  # examples of a class that are enough for a median
 class Agreement:
     """What the tasks so far have settled."""
 
-    rows: Ints
+    rows: Annotated[Ints, Key("rows")]
     """(classes,): each class's row in the book of codes."""
-    reached: Floats
+    reached: Annotated[Floats, Key("reached")]
     """(classes,): how near each class's items came to its code, just after its task."""
-    rate: float
+    rate: Annotated[float, Key("rate")]
     """Of the last task that brought a class or, before any has, of the first."""
 
 

@@ -1,8 +1,8 @@
 """OpenCML, from Parmar and Thakur (arXiv 2511.19491). Each round has four stages:
 
 1. Classify or reject: `scores` gives one sigmoid a class, and all must be low to reject.
-2. Group the rejects with BIRCH: `newkind.discovery.birch`.
-3. Name each group with SingleRank: `newkind.discovery.singlerank`.
+2. Group the rejects with BIRCH: `newkind.discovery.grouping.birch`.
+3. Name each group with SingleRank: `newkind.discovery.naming.singlerank`.
 4. Learn the new classes, beside a memory that herding chooses: `train`.
 """
 
@@ -19,8 +19,8 @@ from newkind.methods.calibration import Calibration
 from newkind.methods.network import Network, Setup, Task
 from newkind.methods.opencml.cnn import TextCNN
 from newkind.methods.opencml.loss import cross_distilled
+from newkind.methods.opencml.negatives import among_strangers
 from newkind.methods.opencml.settings import OpenCMLSettings
-from newkind.methods.opencml.strangers import among_strangers
 from newkind.methods.opencml.tokens import kept_tokens, token_blocks
 from newkind.methods.opencml.training import fit, logits_of
 from newkind.methods.tensors import from_named, to_named

@@ -1,11 +1,11 @@
 """Solve the sums for one weight a feature and class, and set the threshold from them alone."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, blocks
+from newkind.arrays import Floats, Ints, Key, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import HeldOut
 from newkind.methods.calibration import LOWEST_THRESHOLD, USUAL_SHARPNESS, Calibration, gains
@@ -18,9 +18,9 @@ ROWS_A_BLOCK = 1024
 
 @dataclass(frozen=True)
 class SumsClassifier:
-    classes: Ints
-    calibration: Calibration
-    weights: Floats
+    classes: Annotated[Ints, Key("classes")]
+    calibration: Annotated[Calibration, Key("calibration")]
+    weights: Annotated[Floats, Key("weights")]
     """(features, classes)."""
 
     @property

@@ -29,7 +29,7 @@ def features(items: Encoded) -> Floats:
     vectors = items.vectors
     parts = [vectors] if vectors.shape[1] >= WIDE else [vectors * _HALF, _waves(vectors)]
     if items.texts:
-        parts.append(_folded(items.words) * _HALF)
+        parts.append(_folded(items.ngrams) * _HALF)
     levels: Floats = np.rint(np.hstack(parts, dtype=np.float32) * np.float32(LEVELS))
     return levels
 

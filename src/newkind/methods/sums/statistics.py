@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newkind.arrays import Ints
+from newkind.arrays import Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import NO_CLASS
 from newkind.methods.sums.features import features
@@ -17,14 +17,14 @@ FEWEST_EXAMPLES = 5  # the sum of fewer is too much like each of them
 
 @dataclass(frozen=True)
 class Sums:
-    products: NDArray[np.signedinteger[Any]]
+    products: Annotated[NDArray[np.signedinteger[Any]], Key("products")]
     """The upper triangle of features' features, over all examples, packed as LAPACK packs it."""
-    count: float
+    count: Annotated[float, Key("count")]
     """How many examples that is."""
-    classes: Ints
+    classes: Annotated[Ints, Key("classes")]
     """Class numbers in rising order. NO_CLASS may be one."""
-    sizes: Ints
-    totals: Ints
+    sizes: Annotated[Ints, Key("sizes")]
+    totals: Annotated[Ints, Key("totals")]
     """(classes, features)."""
 
     @classmethod

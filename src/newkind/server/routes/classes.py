@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 
 from newkind import encoders
+from newkind.items.checking import typed
 from newkind.results import Change, Example
 from newkind.server import bodies, replies
 from newkind.server.routes.paging import Limit, Offset
 from newkind.server.service import Served
-from newkind.values import typed
 
 router = APIRouter(prefix="/v1", tags=["Classes"])
 

@@ -10,14 +10,14 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse
 
 from newkind.arrays import blocks
+from newkind.batch.learn import learn_examples
+from newkind.batch.tables import ROWS_A_BATCH
 from newkind.errors import InputError
-from newkind.files.learning import learn_examples
-from newkind.files.tables import ROWS_A_BATCH
-from newkind.pictures import caption
+from newkind.items.checking import EMPTY, Label
+from newkind.items.pictures import caption
 from newkind.results import Change
 from newkind.server.service import Served
 from newkind.server.uploads import Uploaded
-from newkind.values import EMPTY, Label
 
 ROWS_PREVIEWED = 5
 

@@ -1,0 +1,135 @@
+"""The predict command, and collecting files for others."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from newkind.cli import options as o
+from newkind.cli.output import say, say_all, shorten, shown, write_json, write_rows
+from newkind.errors import InputError
+
+if TYPE_CHECKING:
+    from newkind import Model
+    from newkind.results import Prediction
+
+
+def predict(
+    path: o.ModelPath,
+    texts: Annotated[
+        list[str] | None, Argument(metavar="[TEXT]...", help="Texts, or pictures' paths.")
+    ] = None,
+    sources: Annotated[
+        list[str] | None,
+        Option("--input", metavar="FILE...", help="Tables, patterns, folders, or - for stdin."),
+    ] = None,
+    target: Annotated[
+        str | None,
+        Option(
+            "--output",
+            metavar="FILE",
+            help=".csv, .xlsx, .jsonl or .parquet; a folder for several inputs.",
+        ),
+    ] = None,
+    collect: Annotated[bool, Option("--collect", help="Also add the items to the pool.")] = False,
+    text: o.Text = None,
+    id_column: o.IdColumn = None,
+    time_column: o.TimeColumn = None,
+    sheet: o.Sheet = None,
+    device: o.Device = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.Json = False,
+) -> None:
+    """Label texts or pictures, or say that they are unknown."""
+    from newkind.batch import paths
+    from newkind.batch.predict import answer_files
+    from newkind.batch.tables import Reading
+
+    if sources and texts and all(map(os.path.exists, texts)):  # the shell has expanded a pattern
+        sources, texts = [*sources, *texts], None
+    if bool(sources) == bool(texts):
+        raise InputError("give either texts or --input FILE")
+    if not sources and (text or id_column or time_column or sheet):
+        raise InputError("--text, --id, --time and --sheet describe the file of --input")
+    if not sources and scheduler:
+        raise InputError("--scheduler works on the files of --input")
+    if (id_column or time_column) and not collect:
+        raise InputError("--id and --time are kept only with --collect")
+    if as_json and target:
+        raise InputError("--json prints; for JSON in a file, give --output a .jsonl name")
+    model = o.open_model(path, None if scheduler else device)
+    if target:
+        o.refuse_overwriting(path, target)
+    if not sources:
+        _answer_arguments(model, texts, target, collect=collect, as_json=as_json)
+        return
+
+    files = paths.expand(sources)
+    if len(files) > 1 and not (target or as_json or collect):
+        raise InputError(f"{len(files):,} files need --output FOLDER, --json or --collect")
+    with o.workers(scheduler, device) as workers:
+        totals = answer_files(
+            model,
+            files,
+            Reading(text, sheet, id_column, time_column),
+            output=target or (None if as_json or len(files) > 1 else "-"),
+            collect=collect,
+            show=_print if as_json else None,
+            workers=workers,
+        )
+    say(f"{'Collected' if collect else 'Predicted'} {totals}.")
+
+
+def collect_files(
+    model: "Model",
+    files: Sequence[str],
+    scheduler: str | None,
+    device: str | None,
+    **columns: str | None,
+) -> None:
+    from newkind.batch.predict import answer_files
+    from newkind.batch.tables import Reading
+
+    with o.workers(scheduler, device) as workers:
+        totals = answer_files(model, files, Reading(**columns), collect=True, workers=workers)
+    say(f"Collected {totals}.")
+
+
+def _answer_arguments(
+    model: "Model", arguments: list[str] | None, target: str | None, *, collect: bool, as_json: bool
+) -> None:
+    from newkind.batch.tables import label_type_of, writing
+
+    for one in arguments or ():
+        if model.kind == "picture" and os.path.isdir(one):  # noqa: PTH112 (Path's own can raise)
+            raise InputError(f"{one} is a folder; give it as --input {one}")
+        if model.kind != "picture" and "." in one and os.path.isfile(one):  # noqa: PTH113
+            say(f"{one} is taken as a text. For the file's rows, use --input {one}.")
+    items, column = o.items(arguments, model), o.noun(model)
+    predictions = (model.collect if collect else model.predict)(items)
+    if as_json:
+        for prediction in predictions:
+            _print(prediction)
+    elif target:
+        notes: list[str] = []
+        with writing(target, column, label_type_of(model.classes), notes) as write:
+            write([{column: item} for item in items], predictions)
+        say_all(notes)
+    else:
+        write_rows(
+            [f"~{column}", "predicted", "best", ">confidence"],
+            [
+                [
+                    shorten(item),
+                    shown(one.label),
+                    "" if one.best is None else one.best,
+                    f"{one.confidence:.2f}",
+                ]
+                for item, one in zip(items, predictions, strict=True)
+            ],
+        )
+
+
+def _print(prediction: "Prediction") -> None:
+    write_json(prediction.as_json())

@@ -1,0 +1,104 @@
+"""Group the unknown items with BIRCH (Zhang, Ramakrishnan and Livny 1996), as OpenCML does."""
+
+import numpy as np
+from sklearn.cluster import Birch
+from sklearn.decomposition import PCA
+from sklearn.neighbors import NearestNeighbors
+
+from newkind.arrays import Floats, Ints, unit
+from newkind.discovery.grouping.groups import (
+    MIN_SIZE,
+    MOST_POINTS,
+    POOLED,
+    Group,
+    Sample,
+    core_of,
+    joined,
+    likeness_within,
+    new_group,
+    typical_first,
+)
+from newkind.discovery.grouping.partition import partition
+from newkind.discovery.grouping.space import group_sums, nearest
+from newkind.methods.base import NO_CLASS
+
+MOST_WIDTH = 32
+LEAF_RADIUS = 0.8  # of the usual distance from an item to its third neighbour
+SPARSE = 0.5  # of the mean leaf entry's size
+LEAST_LIKENESS = 0.05  # of a group; a broad topic is hardly closer than unrelated items are
+LEAST_DISMISSED = 3
+
+
+def birch_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
+    rejects = np.flatnonzero(sample.unknown)
+    if len(rejects) < MIN_SIZE:
+        return []
+    vectors = sample.items.vectors
+    clusters = birch(_principal_directions(vectors[rejects]), granularity)
+
+    # Items far from their centroid are outliers, and stay in the pool.
+    cores = [
+        core_of(sample, vectors, rejects[clusters == cluster], LEAST_LIKENESS)
+        for cluster in range(clusters.max() + 1)
+    ]
+    groups = [new_group(sample, rows) for rows in cores if len(rows) >= MIN_SIZE]
+
+    found: list[Group] = []
+    wordings: dict[int, list[Ints]] = {}
+    for group in joined(sample, vectors, groups):
+        if (owner := _owner(sample, group.rows)) is None:
+            found.append(group)
+        elif owner != NO_CLASS:
+            wordings.setdefault(owner, []).append(group.rows)
+    return found + [
+        Group(typical_first(vectors, np.concatenate(parts)), owner, new=False)
+        for owner, parts in wordings.items()
+    ]
+
+
+def birch(points: Floats, granularity: float = 1) -> Ints:
+    """A cluster number for each point. They must be unit rows in a shuffled order."""
+    sample = points[:MOST_POINTS]
+    # 1. One pass builds the feature tree, whose leaf entries each sum up a few close points.
+    tree = Birch(threshold=_leaf_radius(sample), n_clusters=None, compute_labels=False).fit(sample)
+    entries = unit(tree.subcluster_centers_.astype(np.float32))
+    members = nearest(sample, entries)
+    # 2. Sparse entries are outliers.
+    sizes = np.bincount(members)
+    dense = sizes[members] >= SPARSE * sizes.mean()
+    # 3. The rest are clustered agglomeratively, each entry standing once for each of its points.
+    stand_ins = unit(group_sums(sample, members))[members[dense]]
+    unlabelled = np.full(len(stand_ins), POOLED)
+    clusters = partition(sample[dense], stand_ins, unlabelled, granularity=granularity)
+    # 4. Every point moves to the nearest centroid of a cluster that is large enough to propose.
+    sizes = np.bincount(clusters)
+    return nearest(points, group_sums(sample[dense], clusters)[sizes >= min(MIN_SIZE, sizes.max())])
+
+
+def _principal_directions(vectors: Floats) -> Floats:
+    """Among hundreds of dimensions all distances look alike, and a tree cannot sort them."""
+    sample = vectors[:MOST_POINTS]
+    width = min(MOST_WIDTH, vectors.shape[1], max(2, len(sample) // 6))
+    with np.errstate(invalid="ignore"):  # items that are all alike have no variance to share out
+        return unit(PCA(width, random_state=0).fit(sample).transform(vectors))
+
+
+def _leaf_radius(points: Floats) -> float:
+    """No fixed radius suits every encoder and every pool."""
+    distances, _ = NearestNeighbors(n_neighbors=4).fit(points).kneighbors(points[:1000])
+    return max(LEAF_RADIUS * float(np.median(distances[:, -1])), 1e-3)
+
+
+def _owner(sample: Sample, rows: Ints) -> int | None:
+    """The class, or NO_CLASS, whose examples lie among these items, if there is one."""
+    vectors, examples = sample.items.vectors, np.flatnonzero(sample.class_indices != POOLED)
+    likeness = vectors[examples] @ vectors[rows].mean(axis=0)
+    among = likeness >= np.quantile(likeness_within(vectors[rows]), 0.25)
+    class_indices = sample.class_indices[examples]
+    if (class_indices[among] == NO_CLASS).sum() >= LEAST_DISMISSED:
+        return NO_CLASS
+    known = class_indices != NO_CLASS
+    shares = np.bincount(class_indices[known], among[known]) / np.maximum(
+        np.bincount(class_indices[known]), 1
+    )
+    return int(shares.argmax()) if shares.max(initial=0) >= 0.5 else None

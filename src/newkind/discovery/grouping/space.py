@@ -1,0 +1,79 @@
+"""The space in which the pool is grouped: what the known classes teach about what matters."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.utils.extmath import randomized_svd
+
+from newkind.arrays import Floats, Ints, blocks, unit
+from newkind.encoders.encoded import Encoded
+from newkind.encoders.sessions import on_all_cores
+
+SCORE_WEIGHT = 0.7
+WORD_WEIGHT = 0.5
+MOST_TOPICS = 128
+TOPIC_SAMPLE = 6000
+ROWS_A_BLOCK = 1024
+
+
+def embed(items: Encoded, scores: Floats, class_indices: Ints) -> Floats:
+    """Unit rows that join meaning, wording and class scores. `class_indices` is -1 without a class.
+
+    The items must be in a shuffled order.
+    """
+    mean, known = items.vectors.mean(axis=0), class_indices >= 0
+    whitening = None
+    if known.any():
+        whitening = _whitening(unit(items.vectors[known] - mean), class_indices[known])
+    topics = _topics(items[:TOPIC_SAMPLE].ngrams)
+    points = np.empty((len(items), len(mean) + scores.shape[1] + topics.shape[1]), np.float32)
+
+    def place(block: slice) -> None:
+        meaning = unit(items.vectors[block] - mean)
+        if whitening is not None:
+            meaning = unit(meaning @ whitening)
+        wording = unit(items[block].ngrams @ topics)
+        parts = [meaning, SCORE_WEIGHT * scores[block].clip(0, 1), WORD_WEIGHT * wording]
+        points[block] = unit(np.hstack(parts))
+
+    on_all_cores(place, blocks(len(items), ROWS_A_BLOCK))
+    return points
+
+
+def nearest(points: Floats, centres: Floats) -> Ints:
+    """Each point's nearest centre, renumbered so that no number is left unused."""
+    directions = unit(centres).T
+    groups = [(points[block] @ directions).argmax(axis=1) for block in blocks(len(points), 4096)]
+    return np.unique(np.concatenate(groups), return_inverse=True)[1]
+
+
+def group_sums(points: Floats, groups: Ints) -> Floats:
+    """(groups, width)."""
+    rows = np.arange(len(groups))
+    sums: Floats = csr_array((np.ones(len(rows), np.float32), (groups, rows))) @ points
+    return sums
+
+
+def _whitening(vectors: Floats, class_indices: Ints) -> Floats:
+    """Shrinks the directions in which members of one class differ."""
+    means = group_sums(vectors, class_indices) / np.maximum(np.bincount(class_indices), 1)[:, None]
+    spread = vectors - means[class_indices]
+    variances, directions = np.linalg.eigh(spread.T @ spread)
+    trust = min(0.5, len(vectors) / (len(vectors) + vectors.shape[1]))
+    relative = variances / max(variances.mean(), 1e-6)
+    whitening: Floats = (directions / np.sqrt(trust * relative + 1 - trust)).astype(np.float32)
+    return whitening
+
+
+def _topics(words: csr_array) -> Floats:
+    """(buckets, topics): latent semantic analysis of the wording."""
+    count = min(MOST_TOPICS, words.shape[0] // 6)
+    uses = np.bincount(words.indices, minlength=words.shape[1])
+    shared = uses > 1
+    if not 2 <= count <= shared.sum():
+        return np.zeros((words.shape[1], 0), np.float32)
+    rarity = np.log(words.shape[0] / uses[shared], dtype=np.float32)
+    weighted = words[:, shared].multiply(rarity).tocsr()
+    *_, directions = randomized_svd(weighted, count, n_iter=1, random_state=0)
+    topics = np.zeros((len(uses), count - 1), np.float32)
+    topics[shared] = (directions[1:] * rarity).T  # the first is what all texts share
+    return topics

@@ -1,0 +1,1 @@
+"""Suggest a name and keywords for each group."""

@@ -1,0 +1,31 @@
+"""The fast text encoder: a BERT in int8 on ONNX Runtime."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from newkind.arrays import Floats
+from newkind.encoders import cache
+from newkind.encoders.sessions import on_all_cores, session
+from newkind.encoders.text.base import Reduce, TextEncoder, Window, in_runs
+
+TOKENS_A_RUN = 256  # keeps a run's activations in one core's cache
+
+
+class OnnxEncoder(TextEncoder):
+    def __init__(self, name: str, folder: Path, manifest: cache.Manifest) -> None:
+        super().__init__(name, folder, manifest)
+        try:
+            self._session = session(folder / cache.GRAPH)
+            self._words = np.asarray(np.load(folder / cache.WORDS, mmap_mode="r"))
+        except Exception as error:  # ONNX Runtime raises bare Exceptions
+            raise cache.damaged(folder) from error
+        self._width = self._words.shape[1]
+
+    def _run(self, windows: list[Window], reduce: Reduce) -> list[Floats]:
+        def run(some: list[Window]) -> Any:
+            return reduce(self._session.run(None, {"words": self._words[np.array(some)]})[0])
+
+        return in_runs(windows, TOKENS_A_RUN, partial(on_all_cores, run))

@@ -1,0 +1,1 @@
+"""What an item is: checking what callers pass, cleaning texts and decoding pictures."""

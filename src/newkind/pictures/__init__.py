@@ -1,5 +1,0 @@
-"""Pictures as items. Pillow is imported only when one is read."""
-
-from newkind.pictures.picture import Form, Picture, PictureFile, caption, given_back, is_picture
-
-__all__ = ["Form", "Picture", "PictureFile", "caption", "given_back", "is_picture"]

@@ -1,0 +1,129 @@
+"""Answer the requests that are waiting together, without ever waiting for more."""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from newkind.errors import InputError
+from newkind.items import checking
+from newkind.model import Model
+from newkind.results import Prediction
+from newkind.server.collector import Collector
+from newkind.server.metrics import Metrics
+
+# Work is counted in characters, with a few more for each item.
+WORK_AN_ITEM = 32
+WORK_A_PICTURE = 2_000
+MOST_QUICK_WORK = 4_000
+WORK_A_BATCH = 16_000
+MOST_WAITING_BYTES = 128 << 20
+
+
+@dataclass(slots=True)
+class Job:
+    items: list[checking.Item]
+    ids: list[checking.Id | None]
+    times: list[float]
+    collect: bool
+    work: int
+    size: int
+    """In bytes, roughly."""
+    answer: asyncio.Future[list[Prediction]]
+
+
+class Batcher:
+    """Long requests have a lane of their own, so that short ones never queue behind them."""
+
+    def __init__(self, model: Model, collector: Collector | None, metrics: Metrics) -> None:
+        self._quick, self._bulk = (_Lane(model, collector, metrics) for _ in range(2))
+
+    async def predict(
+        self,
+        items: Sequence[str | bytes],
+        ids: Sequence[object] | None = None,
+        times: Sequence[object] | None = None,
+        *,
+        collect: bool = True,
+    ) -> list[Prediction]:
+        # Checked alone, so that one bad request cannot fail its batch.
+        checked = checking.as_items(items)
+        details = checking.as_ids(ids, len(items)), checking.as_times(times, len(items))
+        size = sum(map(len, items)) + WORK_AN_ITEM * len(items)
+        work = WORK_A_PICTURE * len(items) if checking.kind_of(checked) == "picture" else size
+        future = asyncio.get_running_loop().create_future()
+        job = Job(checked, *details, collect, work, size, future)
+        (self._quick if work <= MOST_QUICK_WORK else self._bulk).add(job)
+        return await job.answer
+
+
+class _Lane:
+    def __init__(self, model: Model, collector: Collector | None, metrics: Metrics) -> None:
+        self._model, self._collector, self._metrics = model, collector, metrics
+        self._thread = ThreadPoolExecutor(1, "newkind-predict")
+        self._waiting: deque[Job] = deque()
+        self._size = 0
+        self._task: asyncio.Task[None] | None = None
+
+    def add(self, job: Job) -> None:
+        if self._size > MOST_WAITING_BYTES:
+            raise HTTPException(429, "too many items are waiting; try again", {"Retry-After": "5"})
+        self._waiting.append(job)
+        self._size += job.size
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            await self._run(self._take())
+
+    async def _run(self, jobs: Sequence[Job]) -> None:
+        answered = asyncio.wrap_future(self._thread.submit(self._answer, jobs))
+        await asyncio.wait([answered])
+        failure = answered.exception()
+        if isinstance(failure, InputError) and len(jobs) > 1:
+            # A damaged picture, or the wrong kind of item, must fail only its own request.
+            for job in jobs:
+                await self._run([job])
+            return
+        predictions = iter([] if failure else answered.result())
+        for job in jobs:
+            own = list(islice(predictions, len(job.items)))
+            if job.answer.cancelled():
+                continue
+            if failure:
+                job.answer.set_exception(failure)
+            else:
+                job.answer.set_result(own)
+
+    def _take(self) -> list[Job]:
+        jobs: list[Job] = []
+        work = 0
+        while self._waiting and work < WORK_A_BATCH:
+            jobs.append(self._waiting.popleft())
+            work += jobs[-1].work
+        self._size -= sum(job.size for job in jobs)
+        return jobs
+
+    def _answer(self, jobs: Sequence[Job]) -> list[Prediction]:
+        items: list[Any] = [item for job in jobs for item in job.items]
+        if self._collector is None:
+            predictions = self._model.predict(items)
+        else:
+            answers = self._model.answer(
+                items,
+                ids=[one for job in jobs for one in job.ids],
+                times=[time for job in jobs for time in job.times],
+            )
+            predictions = answers.predictions
+            # A blank item has no entry.
+            wanted = [job.collect for job in jobs for item in job.items if checking.tidied(item)]
+            kept = [entry for entry, keep in zip(answers.entries, wanted, strict=True) if keep]
+            self._collector.add(kept, answers.encoder)
+        self._metrics.batch(predictions)
+        return predictions
