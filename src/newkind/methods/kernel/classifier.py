@@ -8,8 +8,9 @@ import numpy as np
 from newkind.arrays import Floats, Ints, Key, places
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import HeldOut, Refitting, TrainingSet
-from newkind.methods.calibration import Calibration, calibrate, gains
+from newkind.methods.calibration import Calibration, calibrate
 from newkind.methods.kernel.base import Base, Correction, spread
+from newkind.methods.threshold import from_held_out, gains
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,16 @@ class KernelClassifier(Refitting):
         leave_class_out = spread(base.leave_class_out, base_indices, count) * lifts
         class_indices = training.class_indices[validation]
         has_classmates = training.sizes[class_indices] > 1
+        held_out = HeldOut(
+            training.numbers[validation[has_classmates]],
+            class_indices[has_classmates],
+            leave_one_out[has_classmates],
+        )
+        threshold = from_held_out(leave_group_out, leave_class_out)
         return cls(
             training.classes,
-            calibrate(
-                leave_one_out, leave_group_out, class_indices, has_classmates, leave_class_out
-            ),
-            HeldOut(
-                training.numbers[validation[has_classmates]],
-                class_indices[has_classmates],
-                leave_one_out[has_classmates],
-            ),
+            calibrate(threshold, held_out.scores, held_out.class_indices),
+            held_out,
             lifts,
             base,
             base_indices,

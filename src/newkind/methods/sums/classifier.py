@@ -8,9 +8,10 @@ import numpy as np
 from newkind.arrays import Floats, Ints, Key, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import HeldOut
-from newkind.methods.calibration import LOWEST_THRESHOLD, USUAL_SHARPNESS, Calibration, gains
+from newkind.methods.calibration import USUAL_SHARPNESS, Calibration
 from newkind.methods.sums.features import LEVELS, features
 from newkind.methods.sums.statistics import Sums
+from newkind.methods.threshold import LOWEST_THRESHOLD, gains
 
 RIDGE = 0.2
 ROWS_A_BLOCK = 1024
