@@ -127,9 +127,7 @@ def evaluate(
 
 
 def _write_evaluation(result: "Evaluation") -> None:
-    from newkind.evaluation.figures import headlines
-
-    write_rows([f"On {result.rows:,} rows", ">value"], headlines(result))
+    write_rows([f"On {result.rows:,} rows", ">value"], result.headlines)
     write()
     write_rows(
         ["weakest classes", ">rows", ">precision", ">recall", ">F1"],

@@ -1,17 +1,21 @@
 """Score predictions against the truth, with "unknown" as one more right answer."""
 
+import base64
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
+from newkind.errors import NewkindError
 from newkind.items.checking import Label
 from newkind.results import Prediction
 
 SURE = 0.8  # a held-out example that another class claims this firmly looks mislabelled
+SCORE_BINS = np.linspace(0, 1.2, 31)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,13 @@ class Outcome:
     def as_json(self) -> dict[str, Any]:
         known = {"row": self.row, "item": self.item, "truth": self.truth}
         return known | self.prediction.as_json()
+
+    def base64_thumbnail(self) -> str | None:
+        """None also for a picture that has gone since the evaluation."""
+        try:
+            return base64.b64encode(self.thumbnail()).decode() if self.thumbnail else None
+        except NewkindError:
+            return None
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,22 @@ class Evaluation(Figures):
             if one.prediction.label is not None and one.prediction.confidence >= SURE
         ]
 
+    @property
+    def headlines(self) -> list[tuple[str, str]]:
+        """(name, value) of each figure that the rows can give."""
+        figures = [
+            ("Accuracy, unknown included", self.accuracy, ".1%"),
+            ("Accuracy of best, on known rows", self.best_accuracy, ".1%"),
+            ("Known rows rejected", self.known_rejected, ".1%"),
+            ("Macro-F1", self.macro_f1, ".1%"),
+            ("F1, known classes", self.known_f1, ".1%"),
+            ("F1, unknown", self.unknown_f1, ".1%"),
+            ("AUROC, known against unknown", self.auroc, ".3f"),
+            ("MCC, known against unknown", self.mcc, ".3f"),
+            ("Calibration error", self.calibration_error, ".3f"),
+        ]
+        return [(name, format(value, spec)) for name, value, spec in figures if value is not None]
+
     def as_json(self, most_wrong: int | None = None) -> dict[str, Any]:
         figures = {one.name: getattr(self, one.name) for one in fields(self) if one.repr}
         return figures | {
@@ -104,16 +131,34 @@ class Evaluation(Figures):
 
     def html(self) -> str:
         """A report that needs no other file."""
-        from newkind.evaluation.report import render
+        import jinja2
 
-        return render(self)
+        known = [one for one in self.outcomes if one.truth is not None]
+        unknown = [one for one in self.outcomes if one.truth is None]
+        shares = {}
+        for kind, outcomes in (("known", known), ("unknown", unknown)):
+            if outcomes:
+                scores = np.clip([one.prediction.score for one in outcomes], *SCORE_BINS[[0, -1]])
+                shares[kind] = np.histogram(scores, SCORE_BINS)[0] / len(outcomes)
+        tallest = max(bars.max() for bars in shares.values())
+
+        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+        template = Path(__file__).with_name("report.html").read_text("utf-8")
+        return environment.from_string(template).render(
+            evaluation=self,
+            histograms={kind: (bars / tallest).tolist() for kind, bars in shares.items()},
+            top_score=SCORE_BINS[-1],
+            reliability=reliability(known),
+        )
 
 
 def evaluate(
     outcomes: Sequence[Outcome], threshold: float, *, estimated: bool, skipped: int
 ) -> Evaluation:
+    from sklearn.metrics import matthews_corrcoef, roc_auc_score  # slow to import
+
     pairs = Counter((one.truth, one.prediction.label) for one in outcomes)
-    classes = _class_figures(pairs)
+    classes = _class_figures(outcomes)
     known = [one for one in outcomes if one.truth is not None]
     is_known = [one.truth is not None for one in outcomes]
     has_unknown = len(known) < len(outcomes)
@@ -122,8 +167,6 @@ def evaluate(
 
     auroc = mcc = None
     if known and has_unknown:
-        from sklearn.metrics import matthews_corrcoef, roc_auc_score
-
         auroc = float(roc_auc_score(is_known, [one.prediction.score for one in outcomes]))
         accepted = [one.prediction.label is not None for one in outcomes]
         mcc = float(matthews_corrcoef(is_known, accepted))
@@ -164,22 +207,16 @@ def reliability(known: Sequence[Outcome]) -> list[tuple[float, float, int]]:
     ]
 
 
-def _class_figures(pairs: Counter[tuple[Label | None, Label | None]]) -> list[ClassFigures]:
-    truths: Counter[Label | None] = Counter()
-    answers: Counter[Label | None] = Counter()
-    for (truth, answer), rows in pairs.items():
-        truths[truth] += rows
-        answers[answer] += rows
-    return [
-        ClassFigures(
-            label,
-            truths[label],
-            precision=pairs[label, label] / max(answers[label], 1),
-            recall=pairs[label, label] / max(truths[label], 1),
-            f1=2 * pairs[label, label] / (truths[label] + answers[label]),
-        )
-        for label in sorted(truths | answers, key=lambda label: (label is None, label))
-    ]
+def _class_figures(outcomes: Sequence[Outcome]) -> list[ClassFigures]:
+    from sklearn.metrics import precision_recall_fscore_support
+
+    truths, answers = [one.truth for one in outcomes], [one.prediction.label for one in outcomes]
+    labels = sorted({*truths, *answers}, key=lambda label: (label is None, label))
+    place = {label: index for index, label in enumerate(labels)}  # scikit-learn cannot sort None
+    *rates, rows = precision_recall_fscore_support(
+        [place[label] for label in truths], [place[label] for label in answers], zero_division=0
+    )
+    return list(map(ClassFigures, labels, map(int, rows), *(rate.tolist() for rate in rates)))
 
 
 def _mean(values: Sequence[float]) -> float | None:
