@@ -8,7 +8,7 @@ import typer
 
 from newkind.cli import demo, edit, evaluate, learn, pool, predict, proposals, serve, sort
 from newkind.cli.output import messages, say
-from newkind.errors import NewkindError
+from newkind.errors import Message, NewkindError
 
 app = typer.Typer(
     help='Classify texts or pictures, say "unknown", find the new classes, and learn them.',
@@ -57,5 +57,5 @@ def main() -> None:
         with messages():
             app(prog_name="newkind")
     except NewkindError as error:
-        say(f"Error: {error}")
+        say(Message("Error: ", error.message))
         sys.exit(1)

@@ -11,6 +11,8 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from newkind import progress
+from newkind.cli.wording import for_terminal
+from newkind.errors import Message, NewkindError, Term, worded
 
 if TYPE_CHECKING:
     from newkind.results import Change
@@ -27,7 +29,7 @@ def plain(value: object) -> str:
 
 
 def say(message: object) -> None:
-    sys.stderr.write(plain(message) + "\n")
+    sys.stderr.write(plain(worded(message, for_terminal)) + "\n")
 
 
 def write(line: object = "") -> None:
@@ -100,7 +102,16 @@ def say_all(notes: Iterable[str]) -> None:
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        text = worded(record.msg, for_terminal)
+        if record.args:
+            text %= tuple(map(_in_words, record.args))
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + text)
+
+
+def _in_words(value: object) -> object:
+    if isinstance(value, Term):
+        return for_terminal(value)
+    return worded(value, for_terminal) if isinstance(value, Message | NewkindError) else value
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""Every failure becomes a status and {"error": its cause}."""
+"""Every failure becomes a status and {"error": its cause}, in the terms of HTTP."""
 
 import json
+import logging
 from collections.abc import Mapping
 
 from fastapi import FastAPI, Request, Response
@@ -8,9 +9,36 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from newkind.errors import InputError, NewkindError, NotFoundError, OutdatedError
+from newkind.errors import (
+    ForPython,
+    InputError,
+    NewkindError,
+    NotFoundError,
+    Option,
+    OutdatedError,
+    Step,
+    Term,
+    worded,
+)
+
+log = logging.getLogger("newkind")
 
 _STATUSES: dict[type, int] = {NotFoundError: 404, OutdatedError: 409}
+
+
+def for_http(term: Term) -> str:
+    """Routes and the page's buttons have the steps' names. The server's folders are its own."""
+    match term:
+        case ForPython():
+            return ""
+        case Option(name, None):
+            return f"the {name} option"
+        case Option(name, value):
+            return f"{name} set to {json.dumps(value, default=str)}"
+        case Step(name, option):
+            step = "threshold" if name == "set_reject_share" else name.replace(".", "/")
+            return f"{step} with {for_http(option)}" if option else step
+    return term.name
 
 
 def refusal(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -25,9 +53,10 @@ def handle_failures(app: FastAPI) -> None:
 
     @app.exception_handler(NewkindError)
     async def failed(request: Request, error: NewkindError) -> Response:
-        if not isinstance(error, InputError):
-            return refusal(503, str(error))
-        return refusal(_STATUSES.get(type(error), 422), str(error))
+        if isinstance(error, InputError):
+            return refusal(_STATUSES.get(type(error), 422), worded(error, for_http))
+        log.warning(error.message)  # whoever runs the server needs the paths
+        return refusal(503, worded(error, for_http))
 
     @app.exception_handler(ClientDisconnect)
     async def cut_off(request: Request, error: ClientDisconnect) -> Response:

@@ -13,9 +13,10 @@ from pydantic import BaseModel, Field
 
 from newkind import formats
 from newkind.batch.tables import ROWS_A_BATCH
-from newkind.errors import InputError
+from newkind.errors import InputError, Term, worded
 from newkind.items import checking
 from newkind.items.pictures import Picture, PictureFile
+from newkind.server.refusals import for_http
 
 _Word = Annotated[str, Field(max_length=checking.LONGEST_LABEL)]
 
@@ -80,8 +81,12 @@ class Upload:
 
     def reworded(self, message: object) -> str:
         """The readers speak of the temporary file, and of the command line's options."""
-        text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet|none)\b", _option, str(message))
+        text = worded(message, self._wording)
+        text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet|none)\b", _option, text)
         return text.replace(str(self.path), self.options.name).replace("use discover", "collect it")
+
+    def _wording(self, term: Term) -> str:
+        return self.options.name if term == self.path else for_http(term)
 
     def _lasting(self, item: object) -> Any:
         """An upload that is itself a picture is gone from its path when the request ends."""
