@@ -11,7 +11,7 @@ from benchmarks.protocols.data import Dataset
 from newkind import Model, encoders
 from newkind.encoders.pictures.pixels import PIXELS
 from newkind.items import checking
-from newkind.methods.negotiated.learner import Learner
+from newkind.methods.negotiated.training import TrainState
 
 PROBE_EXAMPLES = 3000
 
@@ -22,10 +22,10 @@ def retention(runs: Runs, sets: list[str]) -> Iterator[str]:
     for name in sets or GREY:
         probe = Probe(numbered(runs.data, name))
         joint, negotiated, off = (
-            [_learner(run) for run in runs.of_each_seed(name, **settings)]
+            [_state(run) for run in runs.of_each_seed(name, **settings)]
             for settings in (OFF | {"tasks": 1}, {}, OFF)
         )
-        untrained = [Learner(one.shape, one.settings, None) for one in joint]
+        untrained = [TrainState(one.shape, one.settings, None) for one in joint]
         best, *others = (
             list(map(probe.accuracy, way)) for way in (joint, negotiated, off, untrained)
         )
@@ -33,10 +33,10 @@ def retention(runs: Runs, sets: list[str]) -> Iterator[str]:
         yield row(name, spread(best), *ratios)
 
 
-def _learner(run: Run) -> Learner:
+def _state(run: Run) -> TrainState:
     """A model's public interface has no way to its network's inner layers."""
     with Model(run.file, create=False) as model:
-        return model._core.now().classifier.network.learner
+        return model._core.now().classifier.network.state
 
 
 class Probe:
@@ -51,8 +51,8 @@ class Probe:
             for rows in (train, data.test)
         )
 
-    def accuracy(self, learner: Learner) -> float:
-        known = learner.features(self._train[0])
+    def accuracy(self, state: TrainState) -> float:
+        known = state.features(self._train[0])
         penalties = np.geomspace(1e-5, 10, 13) * known.var(axis=0).sum()
         ridge = RidgeClassifierCV(penalties).fit(known, self._train[1])
-        return 100 * ridge.score(learner.features(self._test[0]), self._test[1])
+        return 100 * ridge.score(state.features(self._test[0]), self._test[1])

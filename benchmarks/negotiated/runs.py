@@ -14,7 +14,7 @@ from benchmarks import pictures
 from benchmarks.protocols import classifying
 from benchmarks.protocols.data import Dataset, Rows
 from newkind import Model
-from newkind.methods.negotiated.settings import RECIPES
+from newkind.methods.negotiated.settings import PRESETS
 
 TEN = "cifar100-ten"
 """The notebooks' CIFAR-100: only the last two classes of each task are trained and tested."""
@@ -56,7 +56,7 @@ class Runs:
 
     def of(self, name: str, seed: int, *, tasks: int = TASKS, **own: Any) -> Run:
         settings = {"network": name.removesuffix("-ten"), "seed": seed} | self.settings | own
-        if settings.get("rate") == RECIPES[settings["network"]].rate:
+        if settings.get("rate") == PRESETS[settings["network"]].rate:
             del settings["rate"]  # the same run as the published one
         key = ",".join([name, f"tasks={tasks}", *(f"{k}={settings[k]}" for k in sorted(settings))])
         file, record = self.folder / f"{key}.nk", self.folder / f"{key}.json"

@@ -54,7 +54,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         scores = self._scores(X)
-        best: NDArray[Any] = self._taught[scores.argmax(axis=1)]
+        best: NDArray[Any] = self._learned[scores.argmax(axis=1)]
         if self.unknown_label is None:
             return best
         if isinstance(self.unknown_label, str) != (best.dtype.kind in "US"):
@@ -66,7 +66,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scores = self._scores(X)
         odds = self._classifier.calibration.confidences(scores).astype(np.float64)
         chances = np.zeros((len(scores), len(self.classes_)))
-        chances[:, np.searchsorted(self.classes_, self._taught)] = odds / odds.sum(axis=1)[:, None]
+        chances[:, np.searchsorted(self.classes_, self._learned)] = odds / odds.sum(axis=1)[:, None]
         return chances
 
     def _scores(self, X: ArrayLike) -> Floats:
@@ -90,13 +90,13 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._items: Encoded = items
         self._labels: NDArray[Any] = labels
         self.classes_: NDArray[Any] = every_class
-        self._taught, columns = np.unique(labels, return_inverse=True)
+        self._learned, class_indices = np.unique(labels, return_inverse=True)
         # Shuffled by content, so that the order of the rows does not matter.
         digests = np.array([checking.digest(row.tobytes().hex()) for row in items.vectors])
-        order = np.lexsort((columns, digests))
-        numbers = np.arange(len(self._taught))
+        order = np.lexsort((class_indices, digests))
+        numbers = np.arange(len(self._learned))
         self._classifier = KernelClassifier.learn(
-            TrainingSet(items[order], order, columns[order], numbers, self._names)
+            TrainingSet(items[order], order, class_indices[order], numbers, self._names)
         )
         self.threshold_ = self._classifier.calibration.threshold_for(
             self.reject_share, self._classifier.held_out.scores
@@ -123,7 +123,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _names(self) -> Encoded | None:
         if self.encoder_ is None:
             return None
-        return encode_names(self._taught.tolist(), encoders.load(self.encoder_))
+        return encode_names(self._learned.tolist(), encoders.load(self.encoder_))
 
 
 def _texts(X: Any) -> list[str] | None:

@@ -24,15 +24,14 @@ from newkind.errors import InputError
 from newkind.methods.negotiated import (
     Negotiated,
     formulas,
-    verdicts,
+    rejection,
 )
-from newkind.methods.negotiated.corrections import corrected
-from newkind.methods.negotiated.learner import Learner
-from newkind.methods.negotiated.negatives import decoys
+from newkind.methods.negotiated.negatives import scrambled
 from newkind.methods.negotiated.settings import (
-    RECIPES,
+    PRESETS,
     NegotiatedSettings,
 )
+from newkind.methods.negotiated.training import TrainState
 from newkind.methods.network import (
     Setup,
     Task,
@@ -47,8 +46,8 @@ def floats(*rows):
     return np.array(rows, np.float32)
 
 
-def learner(shape, **settings):
-    return Learner(shape, NegotiatedSettings(**settings), "cpu")
+def state(shape, **settings):
+    return TrainState(shape, NegotiatedSettings(**settings), "cpu")
 
 
 def stripes(classes, seed=0, each=16):
@@ -146,21 +145,23 @@ def test_nearness_runs_from_undecided_to_the_negotiated_target():
 @pytest.mark.parametrize("rate", [0, 0.9])
 def test_scores_rank_codes_by_euclidean_distance(codes, rate):
     outputs = np.random.default_rng(0).uniform(0.3, 0.7, (50, 16)).astype("f4")
-    scores = verdicts.as_scores(formulas.nearness(outputs, codes, rate))
+    scores = rejection.as_scores(formulas.nearness(outputs, codes, rate))
     distances = np.linalg.norm(outputs[:, None] - codes, axis=2)
     assert np.array_equal((-scores).argsort(axis=1), distances.argsort(axis=1))
     assert 0 < scores.min() < scores.max() < 1
 
 
 def test_the_threshold_is_a_share_of_the_usual_reach():
-    assert verdicts.reach(floats(0.2, 0.8, 0.9), examples=21) == pytest.approx(0.6)
-    recipe = learner([9], strictness=0.5).recipe
-    assert verdicts.nearness_needed(floats(0.1, 0.6, 0.9), recipe) == pytest.approx(0.55 * 0.6)
+    assert rejection.reach(floats(0.2, 0.8, 0.9), examples=21) == pytest.approx(0.6)
+    preset = state([9], strictness=0.5).preset
+    assert rejection.nearness_needed(floats(0.1, 0.6, 0.9), preset) == pytest.approx(0.55 * 0.6)
 
 
 def test_a_correction_changes_only_what_is_wrong():
     right, wrong = [0.75, 0.25, 0.75, 0.25], [0.75, 0.75, 0.25, 0.25]
-    targets = corrected(floats(right, wrong), np.array([0, 0]), WALSH[1:3], 0.5, ceiling=0.2)
+    targets = formulas.corrected(
+        floats(right, wrong), np.array([0, 0]), WALSH[1:3], 0.5, ceiling=0.2
+    )
     assert targets[0] == pytest.approx(right)
     # It keeps a fifth of its lean, (0.55, 0.55, 0.45, 0.45), and goes half way to 1010.
     assert targets[1] == pytest.approx([0.775, 0.275, 0.725, 0.225])
@@ -179,23 +180,23 @@ def test_a_correction_changes_only_what_is_wrong():
     ],
 )
 def test_published_parameter_counts(network, shape, parameters):
-    built = learner(shape, network=network).network
+    built = state(shape, network=network).network
     assert sum(weights.numel() for weights in built.parameters()) == parameters
 
 
 @pytest.mark.parametrize(("shape", "name"), [(GREY, "mnist"), (COLOUR, "cifar10"), ([9], "head")])
 def test_the_shape_picks_the_network_and_its_settings(shape, name):
-    assert learner(shape).recipe == RECIPES[name]
+    assert state(shape).preset == PRESETS[name]
 
 
 def test_a_network_starts_as_keras_would():
-    *_, dense = learner(GREY).network
+    *_, dense = state(GREY).network
     assert dense.weight.abs().max().item() == pytest.approx((6 / (1600 + 16)) ** 0.5, rel=0.01)
     assert not dense.bias.any()
 
 
 def test_the_network_is_the_published_one_in_a_faster_order():
-    ours, pixels = learner(GREY), np.random.default_rng(0).integers(0, 256, (2, *GREY), "u1")
+    ours, pixels = state(GREY), np.random.default_rng(0).integers(0, 256, (2, *GREY), "u1")
     first, second, dense = (layer for layer in ours.network if hasattr(layer, "weight"))
     maps = torch.tensor(pixels / 255, dtype=torch.float32).movedim(3, 1)
     for convolution in (first, second):
@@ -205,7 +206,7 @@ def test_the_network_is_the_published_one_in_a_faster_order():
 
 
 def test_the_heads_features_stand_for_a_kernel():
-    features = learner([2], falloff=1).features(floats([1, 0], [0.6, 0.8], [-1, 0]))
+    features = state([2], falloff=1).features(floats([1, 0], [0.6, 0.8], [-1, 0]))
     assert features @ features[0] == pytest.approx(np.exp([0, -0.4, -2]), abs=0.04)
 
 
@@ -224,10 +225,10 @@ def test_training_after_a_reload_equals_training_without_one(make, on):
 
 
 def test_adam_goes_on_from_task_to_task():
-    start, vectors = learner(GREY, epochs=1, learning_rate=1e-3), stripes([0]).items.vectors
+    start, vectors = state(GREY, epochs=1, learning_rate=1e-3), stripes([0]).items.vectors
     targets = np.tile(formulas.walsh(16)[3], (len(vectors), 1))  # one batch, in whichever order
     in_two = start.trained(vectors, targets).trained(vectors, targets)
-    in_one = learner(GREY, epochs=2, learning_rate=1e-3).trained(vectors, targets)
+    in_one = state(GREY, epochs=2, learning_rate=1e-3).trained(vectors, targets)
     assert in_two.outputs(vectors) == pytest.approx(in_one.outputs(vectors), abs=1e-5)
 
 
@@ -265,14 +266,14 @@ def test_more_examples_of_a_class_do_not_inflate_it():
 
 
 @pytest.mark.parametrize("shape", [GREY, COLOUR])
-def test_a_decoy_has_its_pictures_levels_in_other_places(shape):
+def test_a_negative_has_its_pictures_levels_in_other_places(shape):
     pictures = np.random.default_rng(0).integers(0, 256, (3, *shape), "u1")
-    made = to_pixels(decoys(to_vectors(pictures), shape, seed=0), shape)
+    made = to_pixels(scrambled(to_vectors(pictures), shape, seed=0), shape)
     assert np.array_equal(np.sort(made.reshape(3, -1)), np.sort(pictures.reshape(3, -1)))
     assert np.mean(made == pictures) < 0.2
 
 
-def test_decoys_keep_a_lone_class_from_taking_every_picture():
+def test_negatives_keep_a_lone_class_from_taking_every_picture():
     quick, others = {"epochs": 40, "learning_rate": 1e-3}, stripes([2, 4, 5])
     lone, unguarded = (through([stripes([0])], on_pixels(**quick, decoys=d)) for d in (True, False))
     assert accepted(lone, stripes([0], seed=1)).all()

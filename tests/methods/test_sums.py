@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from newkind.arrays import to_arrays, unit
 from newkind.encoders.encoded import Encoded
+from newkind.methods.parameters import TUNED
 from newkind.methods.sums import Sums, SumsClassifier
-from newkind.methods.sums.classifier import RIDGE
 from newkind.methods.sums.features import LEVELS, features
 
 
@@ -30,7 +30,7 @@ def test_the_solution_and_threshold_follow_plain_ridge_regression(width):
     items, numbers = blobs(width)
     classifier = SumsClassifier.solve(Sums.of([(items, numbers)]), np.arange(3))
     rows, targets = features(items).astype(float) / LEVELS, np.eye(3)[numbers]
-    inverse = np.linalg.inv(rows @ rows.T + RIDGE * np.eye(len(rows)))
+    inverse = np.linalg.inv(rows @ rows.T + TUNED.sums_ridge * np.eye(len(rows)))
     assert classifier.scores(items) == pytest.approx(rows @ rows.T @ inverse @ targets, abs=1e-3)
     left_out = targets - inverse @ targets / np.diag(inverse)[:, None]
     typical = left_out[targets > 0].mean()

@@ -42,7 +42,7 @@ class TrainingSet:
     classes: Ints
     """(classes,): each class's lasting number."""
     names: Callable[[], Encoded | None] = lambda: None
-    """Encodes the classes' names, where they are words."""
+    """Encodes the classes' names, where they are texts."""
     digests: Ints | None = None
     """(examples,). Equal for equal items, which shows that an example was only relabelled."""
 
@@ -102,7 +102,7 @@ class Refitting(Method, ABC):
     @classmethod
     @abstractmethod
     def learn(cls, training: TrainingSet, previous: Self | None = None) -> Classifier:
-        """Learn the whole lesson, reusing what still holds of `previous`."""
+        """Learn the whole training set, reusing what still holds of `previous`."""
 
     @classmethod
     @abstractmethod

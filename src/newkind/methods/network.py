@@ -56,7 +56,7 @@ class Task:
 
     items: Encoded
     outputs: Ints
-    """(examples,): the output that should answer for each."""
+    """(examples,): the output that should score highest for each."""
     count: int
     """The outputs after this task. Those that the last network lacks are new, and have examples."""
 
@@ -80,7 +80,7 @@ class Network(Method, ABC):
 
     @abstractmethod
     def arrays(self) -> Arrays:
-        """All that `restore` needs to answer, and to train on, exactly as this one would."""
+        """All that `restore` needs to predict, and to train on, exactly as this one would."""
 
     @classmethod
     @abstractmethod

@@ -1,4 +1,4 @@
-"""A network as the scorer of a model's classes."""
+"""A network as the classifier of a model's classes."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -27,7 +27,7 @@ class OutputMap:
     owners: Annotated[Ints, Key("owners")] = field(default_factory=_none)
     """(outputs,): a class's number, FORGOTTEN, or NO_CLASS for the one that learns noise."""
     examples: Annotated[Ints, Key("lessons")] = field(default_factory=_none)
-    """(outputs,): how many examples each has been taught."""
+    """(outputs,): how many examples each has learned."""
 
     @property
     def outputs(self) -> dict[int, int]:

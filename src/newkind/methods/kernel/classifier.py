@@ -34,9 +34,9 @@ class KernelClassifier(Refitting):
     @classmethod
     def learn(cls, training: TrainingSet, previous: Self | None = None) -> Self:
         # Imported late: predicting never needs SciPy's solvers.
-        from newkind.methods.kernel import full_fit, update
+        from newkind.methods.kernel import correction, full_fit
 
-        if previous and update.suffices(previous.base, training):
+        if previous and correction.suffices(previous.base, training):
             base = previous.base
         else:
             base = full_fit.fit_base(training)
@@ -44,8 +44,8 @@ class KernelClassifier(Refitting):
         stayed = np.isin(base.validation, training.numbers)
         validation = places(base.validation[stayed], training.numbers)
         count = len(training.classes)
-        correction = update.correct(base, base_indices, training)
-        shift = correction(training.items[validation]) if correction else np.float32(0)
+        mending = correction.correct(base, base_indices, training)
+        shift = mending(training.items[validation]) if mending else np.float32(0)
 
         lifts = gains(training.sizes)
         leave_one_out = (spread(base.leave_one_out[stayed], base_indices, count) + shift) * lifts
@@ -68,7 +68,7 @@ class KernelClassifier(Refitting):
             lifts,
             base,
             base_indices,
-            correction,
+            mending,
         )
 
     @classmethod

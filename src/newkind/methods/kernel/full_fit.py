@@ -1,22 +1,20 @@
-"""Fit a whole lesson, and score some of its examples as if they had not been learned."""
+"""Fit a whole training set, and score some of its examples as if they had not been learned."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
+from newkind.methods import parameters
 from newkind.methods.base import NO_CLASS, TrainingSet
 from newkind.methods.kernel.base import Base
 from newkind.methods.kernel.ridge import ExactFit, Fit, fit
 
 ALWAYS_REFIT = 2000  # up to this many examples, a full fit is quick
-NGRAM_WEIGHT, HIGH_NGRAM_WEIGHT = 0.3, 1.0
 VALIDATION_SIZE = 2000  # examples held out to calibrate and to estimate accuracy
-NEAR_COPY = 0.95  # cosine
-CLOSE_MATES = 3  # left out with an example, besides its near-copies
 MOST_MATES = 15
-STRANGER_BUDGET = 5000  # examples whose classes are left out whole
-STRANGERS_A_CLASS = 50
+CLASS_OUT_BUDGET = 5000  # examples whose classes are left out whole
+SCORED_A_CLASS = 50
 
 
 def fit_base(training: TrainingSet) -> Base:
@@ -27,13 +25,11 @@ def fit_base(training: TrainingSet) -> Base:
     return Base(
         solved.expansion,
         ngram_weight,
-        *(
-            training.numbers,
-            training.class_indices,
-            training.digests,
-            training.classes,
-            training.numbers[validation],
-        ),
+        training.numbers,
+        training.class_indices,
+        training.digests,
+        training.classes,
+        training.numbers[validation],
         *solved.held_out(_with_closest_mates(training, items.vectors, validation)),
         _leave_class_out(solved, training),
     )
@@ -41,8 +37,8 @@ def fit_base(training: TrainingSet) -> Base:
 
 def _leave_class_out(solved: Fit, training: TrainingSet) -> Floats:
     """Leave out one class after another, as many as are cheap, in their shuffled order."""
-    members = solved.targets.tocsc()  # unlike the lesson, the targets include the names
-    scores, budget = [np.zeros((0, len(training.classes)), np.float32)], STRANGER_BUDGET
+    members = solved.targets.tocsc()  # unlike the training set, the targets include the names
+    scores, budget = [np.zeros((0, len(training.classes)), np.float32)], CLASS_OUT_BUDGET
     for class_index in dict.fromkeys(
         training.class_indices[training.class_indices != NO_CLASS].tolist()
     ):
@@ -50,8 +46,8 @@ def _leave_class_out(solved: Fit, training: TrainingSet) -> Floats:
             members.indices[members.indptr[class_index] : members.indptr[class_index + 1]]
         )
         if len(rows) <= min(budget, VALIDATION_SIZE):
-            scores.append(solved.without(rows)[:STRANGERS_A_CLASS])
-            budget -= max(len(rows), STRANGERS_A_CLASS)
+            scores.append(solved.without(rows)[:SCORED_A_CLASS])
+            budget -= max(len(rows), SCORED_A_CLASS)
     return np.concatenate(scores)
 
 
@@ -62,9 +58,10 @@ def hold_out_all(training: TrainingSet) -> Floats:
 
 
 def _ngram_weight(training: TrainingSet, items: Encoded) -> float:
-    """Words count for more where the encoder is weak, if there are the examples to show it."""
+    """N-grams count for more where the encoder is weak, if there are the examples to show it."""
+    tuned = parameters.TUNED
     if len(training) <= ALWAYS_REFIT or items.texts is None:
-        return NGRAM_WEIGHT
+        return tuned.ngram_weight
     items, class_indices = items[:ALWAYS_REFIT], training.class_indices[:ALWAYS_REFIT]
 
     def accuracy(ngram_weight: float) -> float:
@@ -72,8 +69,8 @@ def _ngram_weight(training: TrainingSet, items: Encoded) -> float:
         leave_one_out, _ = solved.held_out(np.arange(len(items))[:, None])
         return float(np.mean(leave_one_out.argmax(axis=1) == class_indices))
 
-    gain = accuracy(HIGH_NGRAM_WEIGHT) - accuracy(NGRAM_WEIGHT)
-    return HIGH_NGRAM_WEIGHT if gain >= 0.005 else NGRAM_WEIGHT
+    gain = accuracy(tuned.high_ngram_weight) - accuracy(tuned.ngram_weight)
+    return tuned.high_ngram_weight if gain >= tuned.least_ngram_gain else tuned.ngram_weight
 
 
 def _problem(training: TrainingSet, items: Encoded) -> tuple[Encoded, csr_array]:
@@ -86,6 +83,7 @@ def _problem(training: TrainingSet, items: Encoded) -> tuple[Encoded, csr_array]
 
 def _with_closest_mates(training: TrainingSet, vectors: Floats, rows: Ints) -> Ints:
     """Each row, then its near-copies and its next few class-mates, padded with -1."""
+    tuned = parameters.TUNED
     groups = np.full((len(rows), 1 + MOST_MATES), -1)
     groups[:, 0] = rows
     for class_index in np.unique(training.class_indices[rows]):
@@ -93,7 +91,9 @@ def _with_closest_mates(training: TrainingSet, vectors: Floats, rows: Ints) -> I
         places = np.flatnonzero(training.class_indices[rows] == class_index)
         cosines = vectors[rows[places]] @ vectors[members].T
         cosines[rows[places, None] == members] = -np.inf
-        counts = (cosines > NEAR_COPY).sum(axis=1) + min((len(members) + 1) // 4, CLOSE_MATES)
+        counts = (cosines > tuned.near_copy).sum(axis=1) + min(
+            (len(members) + 1) // 4, tuned.close_mates
+        )
         nearest = members[np.argsort(-cosines)[:, : min(MOST_MATES, len(members) // 2)]]
         width = nearest.shape[1]
         groups[places, 1 : 1 + width] = np.where(np.arange(width) < counts[:, None], nearest, -1)

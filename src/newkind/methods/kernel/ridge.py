@@ -13,9 +13,9 @@ from scipy import linalg, sparse
 from newkind import progress
 from newkind.arrays import Floats, Ints, blocks
 from newkind.encoders.encoded import Encoded
+from newkind.methods import parameters
 from newkind.methods.kernel.similarity import Expansion, Kernel
 
-RIDGE = 0.1
 MOST_CENTRES = 4096
 JITTER = 1e-3  # keeps the bounded system solvable when two centres are the same item
 NOBODY = -1
@@ -59,12 +59,12 @@ class Fit(ABC):
 
 
 class ExactFit(Fit):
-    """weights = H Y, where H = inverse(K + RIDGE I). Then I - S = RIDGE H."""
+    """weights = H Y, where H = inverse(K + ridge I). Then I - S = ridge H."""
 
     def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
-        kernel = Kernel(items, ngram_weight)
+        kernel, self._ridge = Kernel(items, ngram_weight), parameters.TUNED.ridge
         system = kernel.among_centres()
-        system[np.diag_indices(len(items))] += RIDGE
+        system[np.diag_indices(len(items))] += self._ridge
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
         factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve((factor, False), targets.toarray(), check_finite=False)
@@ -79,23 +79,25 @@ class ExactFit(Fit):
 
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
         upper = self._upper_inverse[np.ix_(rows, rows)]
-        return RIDGE * (upper + np.triu(upper, 1).T), RIDGE * self.expansion.weights[rows]
+        return self._ridge * (upper + np.triu(upper, 1).T), self._ridge * self.expansion.weights[
+            rows
+        ]
 
 
 class BoundedFit(Fit):
     """Nystrom: every example is a target, but only some are centres, so cost is linear in them.
 
-    weights = inverse(M) K' Y, where K = k(examples, centres), M = K'K + RIDGE k(centres, centres).
+    weights = inverse(M) K' Y, where K = k(examples, centres), M = K'K + ridge k(centres, centres).
     Then S = K inverse(M) K'. M is ill-conditioned, so it is kept in double precision.
     """
 
     def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
-        self._items, self.targets = items, targets
+        self._items, self.targets, ridge = items, targets, parameters.TUNED.ridge
         with progress.task("Learning", len(items)) as advance:
             centres = items[_choose_centres(items, targets, ngram_weight)]
             self._kernel = Kernel(centres, ngram_weight)
-            system = (RIDGE * self._kernel.among_centres()).astype(np.float64).T
-            system[np.diag_indices(len(centres))] += RIDGE * JITTER
+            system = (ridge * self._kernel.among_centres()).astype(np.float64).T
+            system[np.diag_indices(len(centres))] += ridge * JITTER
             sums = np.zeros((targets.shape[1], len(centres)))
             for block in blocks(len(items), 2048):
                 values = self._kernel(items[block]).astype(np.float64)

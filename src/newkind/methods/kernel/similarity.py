@@ -1,6 +1,6 @@
 """The kernel, and weighted sums of it.
 
-    k(a, b) = exp(FALLOFF * (a.vector . b.vector - 1)) + word_share * (a.words . b.words)
+    k(a, b) = exp(FALLOFF * (a.vector . b.vector - 1)) + ngram_weight * (a.ngrams . b.ngrams)
 
 Both terms vanish between unlike items, so far from every example all scores fall to zero.
 """
@@ -35,31 +35,31 @@ class Kernel:
         self._centres = centres
         self._ngram_weight = np.float32(ngram_weight)
         # A few buckets hold most of the overlap between texts, and are far quicker dense.
-        words = centres.ngrams
-        uses = np.bincount(words.indices, minlength=words.shape[1])
+        ngrams = centres.ngrams
+        uses = np.bincount(ngrams.indices, minlength=ngrams.shape[1])
         self._common = uses > len(centres) / 25
-        self._common_words = words[:, self._common].toarray()
-        self._rare_words = words[:, ~self._common].T.tocsr()
+        self._common_ngrams = ngrams[:, self._common].toarray()
+        self._rare_ngrams = ngrams[:, ~self._common].T.tocsr()
 
     def among_centres(self) -> Floats:
         """(centres, centres). BLAS does half the work where it sees an array twice."""
         values = meaning(self._centres.vectors, self._centres.vectors)
-        values += self._overlap(self._common_words, self._rare_words.T.tocsr())
+        values += self._overlap(self._common_ngrams, self._rare_ngrams.T.tocsr())
         return values
 
     def __call__(self, items: Encoded) -> Floats:
         """(items, centres)."""
         values = meaning(items.vectors, self._centres.vectors)
         for block in blocks(len(items), ROWS_A_BLOCK):
-            words = items.ngrams[block]
+            ngrams = items.ngrams[block]
             values[block] += self._overlap(
-                words[:, self._common].toarray(), words[:, ~self._common]
+                ngrams[:, self._common].toarray(), ngrams[:, ~self._common]
             )
         return values
 
-    def _overlap(self, common_words: Floats, rare_words: csr_array) -> Floats:
-        overlap: Floats = common_words @ self._common_words.T
-        overlap += (rare_words @ self._rare_words).toarray()
+    def _overlap(self, common_ngrams: Floats, rare_ngrams: csr_array) -> Floats:
+        overlap: Floats = common_ngrams @ self._common_ngrams.T
+        overlap += (rare_ngrams @ self._rare_ngrams).toarray()
         overlap *= self._ngram_weight
         return overlap
 
@@ -76,7 +76,7 @@ class Kernel:
 class Expansion:
     """The function `item -> sum over centres of k(item, centre) * weights[centre]`.
 
-    The word term is linear, so it is summed once into a weight for each bucket.
+    The n-gram term is linear, so it is summed once into a weight for each bucket.
     """
 
     centres: Annotated[NDArray[np.float16], Key("centres")]
@@ -95,9 +95,9 @@ class Expansion:
         centres, ngram_weights = self._widened
         parts = blocks(len(items), ROWS_A_BLOCK)
         if len(parts) > 1:  # a sparse product takes one core, and with many classes it is slow
-            words = items.ngrams
+            ngrams = items.ngrams
             scores: Floats = np.vstack(
-                on_all_cores(lambda rows: words[rows] @ ngram_weights, parts)
+                on_all_cores(lambda rows: ngrams[rows] @ ngram_weights, parts)
             )
         else:
             scores = items.ngrams @ ngram_weights

@@ -60,3 +60,20 @@ def nearness(outputs: Floats, codes: Floats, rate: float) -> Floats:
     gained = 2 * leans @ ends.T - np.square(leans).sum(axis=1, keepdims=True)
     scaled: Floats = gained / np.float32(codes.shape[1] * UNDECIDED**2 * (1 - rate**2))
     return scaled
+
+
+def corrected(outputs: Floats, classes: Ints, codes: Floats, rate: float, ceiling: float) -> Floats:
+    """Targets for what the paper does not foresee: more examples of a class learned before.
+
+    Negotiating these would give the class one more share each time, until it took over its
+    neighbours. Each gets instead the output that it has, with its nearness to every wrong code
+    brought down to `ceiling`, and to the right one up to 1.
+    """
+    right = (np.arange(len(classes)), classes)
+    wrong = nearness(outputs, codes, rate)
+    wrong[right] = 0
+    kept = ceiling / wrong.max(axis=1, keepdims=True, initial=ceiling)
+    calmed = negotiate(np.full_like(outputs, UNDECIDED), outputs, kept)
+
+    lacking = (1 - nearness(calmed, codes, rate)[right]).clip(0, 1)[:, None]
+    return negotiate(codes[classes], calmed, 1 - (1 - rate) * lacking)

@@ -1,7 +1,7 @@
 """Pictures of no class, for what the paper does not foresee: a task of one class alone.
 
 With nothing to tell that class from, a convolutional network learns to lean to its code whatever
-it sees. Decoys have the strokes and shades of the class, but not its shape.
+it sees. These negatives (the setting `decoys`) have its strokes and shades, but not its shape.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from newkind.encoders.pictures.pixels import to_pixels, to_vectors
 TILES_A_SIDE = 4
 
 
-def decoys(vectors: Floats, shape: Sequence[int], seed: int) -> Floats:
+def scrambled(vectors: Floats, shape: Sequence[int], seed: int) -> Floats:
     """Each picture turned, with its colours swapped and its tiles shuffled."""
     random = np.random.default_rng(seed)
     side, _, channels = shape

@@ -6,21 +6,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from newkind.methods.negotiated.settings import Recipe
+from newkind.methods.negotiated.settings import Preset
 
 WAVES = 2048
 
 
-def build(recipe: Recipe, shape: Sequence[int], seed: int) -> nn.Sequential:
+def build(preset: Preset, shape: Sequence[int], seed: int) -> nn.Sequential:
     """A network that has learned nothing. PyTorch's global random state is not touched."""
-    if not recipe.layers:
-        dense = nn.Linear(2 * WAVES, recipe.code_length, bias=False, device="meta")
+    if not preset.layers:
+        dense = nn.Linear(2 * WAVES, preset.code_length, bias=False, device="meta")
         # From zero, the outputs are undecided for whatever is unlike every example.
         nn.init.zeros_(dense.to_empty(device="cpu").weight)
-        return nn.Sequential(Waves(shape[0], recipe.falloff, seed), dense)
+        return nn.Sequential(Waves(shape[0], preset.falloff, seed), dense)
 
     with torch.device("meta"):
-        network = _convolutional(recipe, shape).to_empty(device="cpu")
+        network = _convolutional(preset, shape).to_empty(device="cpu")
     generator = torch.Generator().manual_seed(seed)
     for layer in network:
         if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
@@ -31,19 +31,19 @@ def build(recipe: Recipe, shape: Sequence[int], seed: int) -> nn.Sequential:
     return network
 
 
-def _convolutional(recipe: Recipe, shape: Sequence[int]) -> nn.Sequential:
+def _convolutional(preset: Preset, shape: Sequence[int]) -> nn.Sequential:
     side, _, channels = shape
     network = nn.Sequential(Scale())
-    for layer in recipe.layers:
+    for layer in preset.layers:
         if isinstance(layer, int):
-            network.append(nn.Conv2d(channels, layer, 3, padding=recipe.padding))
+            network.append(nn.Conv2d(channels, layer, 3, padding=preset.padding))
             network.append(nn.ReLU(inplace=True))
-            side, channels = side - 2 + 2 * recipe.padding, layer
+            side, channels = side - 2 + 2 * preset.padding, layer
         else:
             # Before the last ReLU, it gives the same values and leaves a quarter to rectify.
             network.insert(len(network) - 1, nn.MaxPool2d(2))
             side //= 2
-    return network.append(Flatten()).append(nn.Linear(side * side * channels, recipe.code_length))
+    return network.append(Flatten()).append(nn.Linear(side * side * channels, preset.code_length))
 
 
 class Scale(nn.Module):

@@ -42,7 +42,7 @@ class NegotiatedSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Preset:
     layers: Layers
     """Before the dense layer. The head has none."""
     padding: int
@@ -62,8 +62,8 @@ class Recipe:
     """Of the confidences."""
 
 
-RECIPES = {
-    "mnist": Recipe(
+PRESETS = {
+    "mnist": Preset(
         layers=(32, POOL, 64, POOL),
         padding=0,
         code_length=16,
@@ -73,7 +73,7 @@ RECIPES = {
         epochs=5,
         fewest_steps=600,
     ),
-    "fashion-mnist": Recipe(
+    "fashion-mnist": Preset(
         layers=(64, POOL),
         padding=0,
         code_length=64,
@@ -83,7 +83,7 @@ RECIPES = {
         epochs=10,
         fewest_steps=600,
     ),
-    "cifar10": Recipe(
+    "cifar10": Preset(
         layers=(64, 64, POOL, 128, 128, POOL, 126, 128, POOL),  # 126 is the authors' own
         padding=1,
         code_length=16,
@@ -93,7 +93,7 @@ RECIPES = {
         epochs=20,
         fewest_steps=100,
     ),
-    "cifar100": Recipe(
+    "cifar100": Preset(
         layers=(128, 128, POOL, 128, 128, POOL, 256, 256, POOL),
         padding=1,
         code_length=128,
@@ -103,7 +103,7 @@ RECIPES = {
         epochs=10,
         fewest_steps=100,
     ),
-    "head": Recipe(
+    "head": Preset(
         layers=(),
         padding=0,
         code_length=256,
@@ -119,7 +119,7 @@ RECIPES = {
 }
 
 
-def recipe_for(settings: NegotiatedSettings, shape: Sequence[int]) -> Recipe:
+def preset_for(settings: NegotiatedSettings, shape: Sequence[int]) -> Preset:
     """`shape` is an item's: (side, side, channels) for pixels, and (width,) for a vector."""
     is_vector = len(shape) == 1
     name = settings.network or ("head" if is_vector else "mnist" if shape[2] == 1 else "cifar10")
@@ -130,7 +130,7 @@ def recipe_for(settings: NegotiatedSettings, shape: Sequence[int]) -> Recipe:
         )
     if settings.falloff is not None and name != "head":
         raise InputError(f"the setting falloff is the head's; the network {name} has no use for it")
-    chosen = settings.model_dump(include={one.name for one in fields(Recipe)}, exclude_none=True)
+    chosen = settings.model_dump(include={one.name for one in fields(Preset)}, exclude_none=True)
     if "epochs" in chosen:
         chosen["fewest_steps"] = 0
-    return replace(RECIPES[name], **chosen)
+    return replace(PRESETS[name], **chosen)

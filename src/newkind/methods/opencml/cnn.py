@@ -53,7 +53,7 @@ class TextCNN(nn.Module):
         return strongest[::2]  # the rows between belong to the gaps
 
     def grown(self, outputs: int, random: np.random.Generator) -> "TextCNN":
-        """A copy with this many outputs, of which the first answer as they do now."""
+        """A copy with this many outputs, of which the first score as they do now."""
         network, known = copy.deepcopy(self), self.output.out_features
         network.output = _dense(self.output.in_features, outputs, random).to(self.output.weight)
         with torch.no_grad():

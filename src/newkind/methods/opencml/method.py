@@ -19,7 +19,7 @@ from newkind.methods.calibration import Calibration
 from newkind.methods.network import Network, Setup, Task
 from newkind.methods.opencml.cnn import TextCNN
 from newkind.methods.opencml.loss import cross_distilled
-from newkind.methods.opencml.negatives import among_strangers
+from newkind.methods.opencml.negatives import with_negatives
 from newkind.methods.opencml.settings import OpenCMLSettings
 from newkind.methods.opencml.tokens import kept_tokens, token_blocks
 from newkind.methods.opencml.training import fit, logits_of
@@ -52,10 +52,10 @@ class OpenCML(Network):
     def train(cls, task: Task, previous: Self | None, setup: Setup[OpenCMLSettings]) -> Self:
         settings, device = setup.settings, torch_device(setup.device)
         random = np.random.default_rng([settings.seed, task.count])
-        texts, taught = list(task.items.texts or []), task.outputs.tolist()
+        texts, targets = list(task.items.texts or []), task.outputs.tolist()
         if task.count == 1:
-            texts, taught = among_strangers(texts, random)
-        outputs = torch.tensor(taught, device=device)
+            texts, targets = with_negatives(texts, random)
+        outputs = torch.tensor(targets, device=device)
 
         with kept_tokens(setup.encoder(), texts) as tokens:
             if previous is None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from newkind.methods.base import NO_CLASS
 
-LEAST_STRANGERS = 64
+LEAST_NEGATIVES = 64
 
 _WORD = re.compile(r"([\u3040-\u9fff]{1,2}|\S+)")  # Chinese and Japanese have no spaces
 _EVERYDAY = (
@@ -21,11 +21,11 @@ _EVERYDAY = (
 )
 
 
-def among_strangers(texts: list[str], random: np.random.Generator) -> tuple[list[str], list[int]]:
+def with_negatives(texts: list[str], random: np.random.Generator) -> tuple[list[str], list[int]]:
     """One class's texts and as many near misses, with the output for each."""
-    texts = texts * -(-LEAST_STRANGERS // len(texts))
-    strangers = [_near_miss(text, random) for text in texts]
-    return texts + strangers, [0] * len(texts) + [NO_CLASS] * len(strangers)
+    texts = texts * -(-LEAST_NEGATIVES // len(texts))
+    negatives = [_near_miss(text, random) for text in texts]
+    return texts + negatives, [0] * len(texts) + [NO_CLASS] * len(negatives)
 
 
 def _near_miss(text: str, random: np.random.Generator) -> str:

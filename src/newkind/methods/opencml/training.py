@@ -26,7 +26,7 @@ def fit(
     batches = min(len(tokens), max(LEAST_BATCHES, -(-len(tokens) // settings.batch_size)))
     with progress.task("Training", settings.epochs * len(tokens)) as advance, torch.enable_grad():
         for epoch in range(settings.epochs):
-            # The paper's rate is too high to settle at, so it falls.
+            # The paper's rate is too high to converge at, so it falls.
             adam.param_groups[0]["lr"] = settings.learning_rate * (1 - epoch / settings.epochs)
             for rows in np.array_split(random.permutation(len(tokens)), batches):
                 adam.zero_grad()

@@ -7,13 +7,13 @@ import numpy as np
 
 from newkind.arrays import Floats, Ints, Key, blocks
 from newkind.encoders.encoded import Encoded
+from newkind.methods import parameters
 from newkind.methods.base import HeldOut
 from newkind.methods.calibration import USUAL_SHARPNESS, Calibration
 from newkind.methods.sums.features import LEVELS, features
 from newkind.methods.sums.statistics import Sums
-from newkind.methods.threshold import LOWEST_THRESHOLD, gains
+from newkind.methods.threshold import gains
 
-RIDGE = 0.2
 ROWS_A_BLOCK = 1024
 
 
@@ -41,7 +41,9 @@ class SumsClassifier:
 
         width = sums.totals.shape[1]
         # Overfitting peaks at as many examples as features. Well past that, less ridge is better.
-        ridge = RIDGE * LEVELS**2 * float(np.clip(2 * width / sums.count, 0.2, 1))
+        ridge = (
+            parameters.TUNED.sums_ridge * LEVELS**2 * float(np.clip(2 * width / sums.count, 0.2, 1))
+        )
         rows = np.searchsorted(sums.classes, classes)
         totals = sums.totals[rows].astype(np.float32).T
 
@@ -65,5 +67,6 @@ class SumsClassifier:
 def _calibration(typical: float, classes: int) -> Calibration:
     """`typical` is the mean score that an unseen item gets for its own class."""
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
-    share = min(0.75, 0.9 * classes**-0.11)
-    return Calibration(max(share * typical, LOWEST_THRESHOLD), USUAL_SHARPNESS)
+    tuned = parameters.TUNED
+    share = min(tuned.most_sums_share, tuned.sums_share * classes**-tuned.sums_decay)
+    return Calibration(max(share * typical, tuned.lowest_threshold), USUAL_SHARPNESS)

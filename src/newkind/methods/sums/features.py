@@ -16,7 +16,7 @@ from newkind.encoders.encoded import Encoded
 LEVELS = 512  # a feature of 1 is stored as this
 WAVES = 2688
 FALLOFF = 1.5
-WORD_BUCKETS = 1024
+NGRAM_BUCKETS = 1024
 WIDE = 2048  # vectors this wide tell classes apart by themselves
 
 _HALF = np.float32(0.5)
@@ -49,7 +49,7 @@ def _directions(width: int) -> Floats:
     return np.rint(normal * _DIRECTION_LEVELS).astype(np.float32)
 
 
-def _folded(words: csr_array) -> Floats:
-    narrow = (words.data, words.indices % WORD_BUCKETS, words.indptr)
-    folded: Floats = csr_array(narrow, shape=(words.shape[0], WORD_BUCKETS)).toarray()
+def _folded(ngrams: csr_array) -> Floats:
+    narrow = (ngrams.data, ngrams.indices % NGRAM_BUCKETS, ngrams.indptr)
+    folded: Floats = csr_array(narrow, shape=(ngrams.shape[0], NGRAM_BUCKETS)).toarray()
     return folded

@@ -7,7 +7,7 @@ import numpy as np
 
 from newkind.arrays import Floats
 from newkind.methods.calibration import Calibration
-from newkind.methods.negotiated.settings import Recipe
+from newkind.methods.negotiated.settings import Preset
 
 LEAST_NEARNESS = 0.1  # so that a network that has learned nothing accepts nothing
 
@@ -23,16 +23,16 @@ def reach(trained: Floats, examples: int) -> float:
     return float(np.median(trained)) * examples / (examples + 7)
 
 
-def nearness_needed(reached: Floats, recipe: Recipe) -> float:
+def nearness_needed(reached: Floats, preset: Preset) -> float:
     """Below this an item is unknown. `reached` holds each class's `reach`."""
     if not len(reached):
         return LEAST_NEARNESS
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
-    share = recipe.strictness + 0.15 / len(reached)
+    share = preset.strictness + 0.15 / len(reached)
     return max(share * float(np.median(reached)), LEAST_NEARNESS)
 
 
-def calibration(reached: Floats, recipe: Recipe) -> Calibration:
-    threshold = as_scores(np.array([nearness_needed(reached, recipe)], np.float32))
+def calibration(reached: Floats, preset: Preset) -> Calibration:
+    threshold = as_scores(np.array([nearness_needed(reached, preset)], np.float32))
     # More classes share the softmax, so the same lead must count for more.
-    return Calibration(float(threshold[0]), recipe.sharpness * max(len(reached), 1) ** 0.12)
+    return Calibration(float(threshold[0]), preset.sharpness * max(len(reached), 1) ** 0.12)

@@ -15,7 +15,7 @@ CANDIDATES = 4096  # of which half the anchors are chosen
 
 
 def suffices(base: Base, training: TrainingSet) -> bool:
-    """Whether the lesson has all the base's items and classes, with few added or relabelled."""
+    """Whether all the base's items and classes are left, with few added or relabelled."""
     recent = ~np.isin(training.numbers, base.numbers)
     lost = ~np.isin(base.numbers, training.numbers)
     if lost.any():
@@ -61,7 +61,7 @@ def correct(base: Base, base_indices: Ints, training: TrainingSet) -> Correction
 
 
 def _relabelled(base: Base, training: TrainingSet, recent: Ints) -> tuple[Ints, Ints]:
-    """The places in `recent` of examples that the base has, and their columns there."""
+    """The places in `recent` of examples that the base has, and their classes there."""
     lost = ~np.isin(base.numbers, training.numbers)
     if base.digests is None or training.digests is None:
         return recent[:0], recent[:0]

@@ -17,7 +17,7 @@ from newkind.encoders.pictures.pixels import to_pixels
 from newkind.errors import InputError
 from newkind.methods.negotiated.formulas import softened_sigmoid
 from newkind.methods.negotiated.networks import build
-from newkind.methods.negotiated.settings import NegotiatedSettings, recipe_for
+from newkind.methods.negotiated.settings import NegotiatedSettings, preset_for
 from newkind.methods.tensors import from_named, to_named
 
 ITEMS_A_PASS = 64
@@ -25,7 +25,7 @@ _WEIGHTS, _ADAM = "weights.", "adam."
 _KERAS_EPSILON = 1e-7
 
 
-class Learner:
+class TrainState:
     """It never changes: training gives a new one."""
 
     def __init__(
@@ -36,9 +36,9 @@ class Learner:
         arrays: Arrays | None = None,
     ) -> None:
         self.shape, self.settings = tuple(shape), settings
-        self.recipe = recipe_for(settings, shape)
+        self.preset = preset_for(settings, shape)
         self._device = torch_device(device)
-        self.network = build(self.recipe, shape, settings.seed).to(self._device)
+        self.network = build(self.preset, shape, settings.seed).to(self._device)
         if arrays:
             self.network.load_state_dict(from_named(arrays, _WEIGHTS))
         self._moments: Arrays = {
@@ -50,7 +50,7 @@ class Learner:
 
     def outputs(self, vectors: Floats) -> Floats:
         """(items, bits), between 0 and 1."""
-        return softened_sigmoid(self._run(self.network, vectors), self.recipe.softening)
+        return softened_sigmoid(self._run(self.network, vectors), self.preset.softening)
 
     def features(self, vectors: Floats) -> Floats:
         """(items, features): what the dense layer reads."""
@@ -62,7 +62,7 @@ class Learner:
         adam = self._adam(network)
         inputs, wanted = self._inputs(vectors), torch.tensor(targets, device=self._device)
         batches = ceil(len(inputs) / self.settings.batch_size)
-        epochs = max(self.recipe.epochs, ceil(self.recipe.fewest_steps / batches))
+        epochs = max(self.preset.epochs, ceil(self.preset.fewest_steps / batches))
         steps_so_far = int(self._moments.get(f"{_ADAM}0.step", 0))
         random = np.random.default_rng([self.settings.seed, steps_so_far])
 
@@ -85,13 +85,13 @@ class Learner:
     def _loss(self, network: nn.Module, inputs: Tensor, targets: Tensor) -> Tensor:
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self.settings.bfloat16):
             values = network(inputs)
-        softened = values.float() / self.recipe.softening
+        softened = values.float() / self.preset.softening
         return nn.functional.binary_cross_entropy_with_logits(softened, targets)
 
     def _adam(self, network: nn.Module) -> torch.optim.Adam:
         parameters = list(network.parameters())
         adam = torch.optim.Adam(
-            parameters, self.recipe.learning_rate, eps=_KERAS_EPSILON, fused=True
+            parameters, self.preset.learning_rate, eps=_KERAS_EPSILON, fused=True
         )
         state: dict[int, dict[str, Tensor]] = defaultdict(dict)
         for key, moment in from_named(self._moments, _ADAM).items():

@@ -1,0 +1,1 @@
+"""What each tuned number is worth."""
