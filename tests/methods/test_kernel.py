@@ -1,6 +1,7 @@
 """The fast method against a slow, plain statement of it."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -133,6 +134,38 @@ def test_relabelling_in_a_large_model_corrects_it_to_the_full_fit(monkeypatch, o
 
     other_items = replace(changed, digests=changed.numbers)
     assert KernelClassifier.learn(other_items, first).base is not first.base
+
+
+@settings(max_examples=15)
+@given(st.lists(st.sampled_from(["add", "relabel", "forget", "reorder"]), max_size=5))
+def test_a_recipe_gives_the_very_classifier_again(changes):
+    examples, owners = blobs(0, 220, 5)
+    random, held = np.random.default_rng(0), {n: (n, owners[n] % 4) for n in range(200)}
+    history, learned, classes = [], None, np.arange(5)
+    with patch.object(full_fit, "ALWAYS_REFIT", 100):
+        for step, change in enumerate(["start", *changes], 1):
+            for number in random.choice(list(held), 3, replace=False).tolist():
+                if change == "add":  # some repeat an item under another label
+                    held[number + 1000 * step] = (random.integers(190, 220), number % 6 - 1)
+                elif change == "relabel":
+                    held[number + 1000 * step] = (held.pop(number)[0], number % 6 - 1)
+                elif change == "forget":
+                    del held[number]
+            classes = classes[::-1] if change == "reorder" else classes
+            rows, labels = np.array(list(held.values())).T
+            present = classes[np.isin(classes, labels)]
+            indices = np.array([[*present, -1].index(label) for label in labels])
+            indices[labels == -1] = -1
+            order = np.lexsort([indices, rows])
+            numbers, rows = np.array(list(held))[order], rows[order]
+            now = TrainingSet(examples[rows], numbers, indices[order], present, digests=rows)
+            learned = KernelClassifier.learn(now, learned)
+            history.append((now, learned))
+
+        for then, original in reversed(history):
+            again = KernelClassifier.learn(then, learned, original.recipe())
+            np.testing.assert_equal(to_arrays(again), to_arrays(original))
+            assert (again.base is learned.base) >= (original.base is learned.base)
 
 
 @pytest.mark.parametrize("classes", [1, 2, 3, 10])

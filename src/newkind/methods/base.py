@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Protocol, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, Key
+from newkind.arrays import Arrays, Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
 
@@ -32,7 +32,7 @@ class LazyItems(Protocol):
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """All that a model holds to learn from, in a shuffled order that depends only on the items."""
+    """All that a model holds to learn from, shuffled: in the order of digests, then of classes."""
 
     items: LazyItems
     numbers: Ints
@@ -101,8 +101,17 @@ class Refitting(Method, ABC):
 
     @classmethod
     @abstractmethod
-    def learn(cls, training: TrainingSet, previous: Self | None = None) -> Classifier:
-        """Learn the whole training set, reusing what still holds of `previous`."""
+    def learn(
+        cls, training: TrainingSet, previous: Self | None = None, recipe: Arrays | None = None
+    ) -> Classifier:
+        """Learn the whole training set, reusing what still holds of `previous`.
+
+        With the `recipe` of a classifier of this same training set, it gives that very classifier.
+        """
+
+    @abstractmethod
+    def recipe(self) -> Arrays:
+        """What this classifier owes to the order of learning. It holds no vector or text."""
 
     @classmethod
     @abstractmethod

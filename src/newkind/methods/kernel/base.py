@@ -28,6 +28,19 @@ class Base:
 
 
 @dataclass(frozen=True)
+class Edits:
+    """How a training set differs from the one that its base was fitted to."""
+
+    recent: Annotated[Ints, Key("recent")]
+    """The numbers of the examples that were added or relabelled."""
+    relabelled: Annotated[Ints, Key("relabelled")]
+    former_numbers: Annotated[Ints, Key("former_numbers")]
+    former_indices: Annotated[Ints, Key("former_indices")]
+    """For each of the relabelled, its number and its class in the base."""
+    former_classes: Annotated[Ints, Key("former_classes")]
+
+
+@dataclass(frozen=True)
 class Correction:
     expansion: Annotated[Expansion, Key("expansion")]
     mixing: Annotated[Floats, Key("mixing")]

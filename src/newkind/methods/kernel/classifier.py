@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, Key, places
+from newkind.arrays import Arrays, Floats, Ints, Key, from_arrays, places, to_arrays
 from newkind.encoders.encoded import Encoded
 from newkind.methods.base import HeldOut, Refitting, TrainingSet
 from newkind.methods.calibration import Calibration, calibrate
-from newkind.methods.kernel.base import Base, Correction, spread
+from newkind.methods.kernel.base import Base, Correction, Edits, spread
 from newkind.methods.threshold import from_held_out, gains
 
 
@@ -23,6 +23,8 @@ class KernelClassifier(Refitting):
     base_indices: Annotated[Ints, Key("base_columns")]
     """Where each of the base's classes now stands in `classes`."""
     correction: Annotated[Correction | None, Key("correction")]
+    edits: Annotated[Edits | None, Key("edits")]
+    """None if the base was fitted for this classifier."""
 
     def scores(self, items: Encoded) -> Floats:
         scores = spread(self.base.expansion(items), self.base_indices, len(self.classes))
@@ -31,20 +33,29 @@ class KernelClassifier(Refitting):
         scores *= self.gains
         return scores
 
+    def recipe(self) -> Arrays:
+        return to_arrays(self.edits) if self.edits else {}
+
     @classmethod
-    def learn(cls, training: TrainingSet, previous: Self | None = None) -> Self:
+    def learn(
+        cls, training: TrainingSet, previous: Self | None = None, recipe: Arrays | None = None
+    ) -> Self:
         # Imported late: predicting never needs SciPy's solvers.
         from newkind.methods.kernel import correction, full_fit
 
-        if previous and correction.suffices(previous.base, training):
-            base = previous.base
+        at_hand = previous.base if previous else None
+        edits = from_arrays(Edits, recipe) if recipe else None
+        if edits:
+            base = correction.base_before(edits, training, at_hand)
+        elif recipe is None and at_hand and (edits := correction.edits_since(at_hand, training)):
+            base = at_hand
         else:
-            base = full_fit.fit_base(training)
+            base = full_fit.fit_base(training, at_hand)
         base_indices = places(base.classes, training.classes)
         stayed = np.isin(base.validation, training.numbers)
         validation = places(base.validation[stayed], training.numbers)
         count = len(training.classes)
-        mending = correction.correct(base, base_indices, training)
+        mending = correction.correct(base, edits, training) if edits else None
         shift = mending(training.items[validation]) if mending else np.float32(0)
 
         lifts = gains(training.sizes)
@@ -69,6 +80,7 @@ class KernelClassifier(Refitting):
             base,
             base_indices,
             mending,
+            edits,
         )
 
     @classmethod

@@ -17,7 +17,14 @@ CLASS_OUT_BUDGET = 5000  # examples whose classes are left out whole
 SCORED_A_CLASS = 50
 
 
-def fit_base(training: TrainingSet) -> Base:
+def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
+    if (
+        at_hand
+        and len(training) > ALWAYS_REFIT  # a smaller fit depends on the names too
+        and np.array_equal(at_hand.numbers, training.numbers)
+        and np.array_equal(at_hand.classes, training.classes)
+    ):
+        return at_hand
     validation = np.flatnonzero(training.class_indices != NO_CLASS)[:VALIDATION_SIZE]
     items = training.items[:]
     ngram_weight = _ngram_weight(training, items)
