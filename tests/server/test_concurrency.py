@@ -8,7 +8,7 @@ import pytest
 
 from newkind import InputError, Model, encoders
 from newkind.server.batcher import Batcher
-from newkind.server.collector import Collector
+from newkind.server.collector import Batch, Collector
 from newkind.server.metrics import Metrics
 
 
@@ -34,7 +34,7 @@ def test_waiting_requests_share_a_batch_and_get_their_own_answers(
     collector.stop()
     assert isinstance(bad, InputError)
     assert_same_answers([answer for _, answer in answers], model.predict(items))
-    assert b"newkind_batch_items_count 1.0" in metrics.text()
+    assert b"newkind_batch_items_count 2.0" in metrics.text()
     assert [one.item for one in model.pool] == items[::2]
 
 
@@ -104,8 +104,8 @@ def test_a_long_request_holds_up_no_short_one(path, sample, serve):
 
 def test_items_answered_before_a_rebuild_are_still_pooled(model):
     collector = Collector(model, Metrics(model), None)
-    answers = model.answer(["what is the capital of Peru"], ids=["T-1"])
-    collector.add(answers.entries, answers.encoder)
+    items, ids = ["what is the capital of Peru"], ["T-1"]
+    collector.add(Batch(items, ids, [1e9], 0, model.answer(items, ids=ids)))
     model.rebuild(lambda texts: encoders.load(encoders.ENGLISH).encode(texts)[:, :200])
     collector.start()
     collector.stop()

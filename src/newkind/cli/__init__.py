@@ -6,8 +6,19 @@ from collections.abc import Callable
 
 import typer
 
-from newkind.cli import demo, edit, evaluate, learn, pool, predict, proposals, serve, sort
-from newkind.cli.output import messages, say
+from newkind.cli import (
+    classes,
+    demo,
+    evaluate,
+    history,
+    learn,
+    pool,
+    predict,
+    proposals,
+    serve,
+    upkeep,
+)
+from newkind.cli.messages import messages, say
 from newkind.errors import Message, NewkindError
 
 app = typer.Typer(
@@ -22,28 +33,23 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
         demo.demo,
         learn.learn,
         predict.predict,
-        sort.sort,
+        predict.sort,
         proposals.discover,
         proposals.proposals,
         proposals.accept,
         proposals.dismiss,
         serve.serve,
     ],
-    "Understanding": [
-        evaluate.classes,
-        evaluate.evaluate,
-        evaluate.explain,
-        evaluate.history,
-    ],
+    "Understanding": [classes.classes, evaluate.evaluate, predict.explain, history.history],
     "Changing your mind": [
-        edit.rename,
-        edit.merge,
-        edit.relabel,
-        edit.forget,
-        edit.threshold,
-        edit.undo,
+        classes.rename,
+        classes.merge,
+        classes.relabel,
+        classes.forget,
+        classes.threshold,
+        history.undo,
     ],
-    "Upkeep": [pool.pool, learn.export, learn.backup, learn.rebuild, learn.prepare],
+    "Upkeep": [pool.pool, upkeep.export, upkeep.backup, upkeep.rebuild, upkeep.prepare],
 }
 for _section, _commands in _SECTIONS.items():
     for _command in _commands:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.learn import started
-from newkind.cli.output import say, write, write_json, write_rows
+from newkind.cli.messages import say
+from newkind.cli.output import write, write_json, write_rows
 from newkind.cli.proposals import write_proposals
 from newkind.cli.serve import serve as start_server
 from newkind.errors import InputError
@@ -58,7 +58,7 @@ def demo(
     examples, traffic, test = sample()
     tell = (lambda line="": None) if as_json else write
 
-    with started(path, None) as model:
+    with o.started(path) as model:
         model.learn(list(examples), list(examples.values()))
         old: dict[Label | None, str] = {label: str(label) for label in model.classes}
         tell(
@@ -66,8 +66,8 @@ def demo(
         )
         before = _measure(model, test, old, old)
 
-        answers = zip(traffic, model.collect(list(traffic)), strict=True)
-        rejected = {text for text, answer in answers if answer.label is None}
+        predictions = zip(traffic, model.collect(list(traffic)), strict=True)
+        rejected = {text for text, one in predictions if one.label is None}
         unseen = {text for text, label in traffic.items() if label not in old}
         tell()
         tell(
@@ -144,7 +144,7 @@ def _write_files(folder: Path) -> None:
 
 def _prepare_review(path: Path) -> None:
     examples, traffic, _ = sample()
-    with started(path, None) as model:
+    with o.started(path) as model:
         model.learn(list(examples), list(examples.values()))
         model.collect(list(traffic))
         model.discover()
@@ -154,10 +154,10 @@ def _measure(
     model: "Model", test: Rows, old: "dict[Label | None, str]", meanings: "dict[Label | None, str]"
 ) -> dict[str, float]:
     marks = defaultdict(list)
-    for truth, answer in zip(test.values(), model.predict(list(test)), strict=True):
+    for truth, one in zip(test.values(), model.predict(list(test)), strict=True):
         kind = "old" if truth in old else "new"
-        marks[f"{kind} classes: answered rightly"].append(meanings.get(answer.label) == truth)
-        marks[f"{kind} classes: unknown"].append(answer.label is None)
+        marks[f"{kind} classes: answered rightly"].append(meanings.get(one.label) == truth)
+        marks[f"{kind} classes: unknown"].append(one.label is None)
     return {name: sum(some) / len(some) for name, some in marks.items()}
 
 

@@ -1,78 +1,20 @@
-"""Commands that show what a model holds, how well it does, and why."""
+"""The evaluate command."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.output import as_dict, say, shorten, shown, write, write_json, write_rows
+from newkind.cli.messages import say
+from newkind.cli.output import shorten, shown, write, write_json, write_rows
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from newkind.evaluation.metrics import Evaluation, Outcome
 
 ROWS_SHOWN = 10
-
-
-def classes(
-    path: o.ModelPath,
-    name: Annotated[str | None, Argument(metavar="[CLASS]", help="Show its examples.")] = None,
-    as_json: o.Json = False,
-) -> None:
-    """List the classes, or the examples of one."""
-    model = o.open_model(path)
-    if name is not None and not model.keep_examples:
-        raise InputError("cannot show examples: this model keeps none")
-    if name is not None and as_json:
-        write_json([as_dict(example) for example in model.examples(name)])
-    elif name is not None:
-        rows = [[example.number, shorten(example.item, 300)] for example in model.examples(name)]
-        write_rows([">number", f"~{o.noun(model)}"], rows)
-    elif as_json:
-        write_json([{"name": label, "examples": size} for label, size in model.sizes.items()])
-    else:
-        write_rows(["name", ">examples"], list(model.sizes.items()))
-
-
-def history(path: o.ModelPath, as_json: o.Json = False) -> None:
-    """List the changes, oldest first."""
-    changes = o.open_model(path).history()
-    if as_json:
-        write_json([asdict(change) for change in changes])
-    else:
-        rows = [[one.number, f"{one.time:%Y-%m-%d %H:%M}", one.state, one] for one in changes]
-        write_rows([">change", "time (UTC)", "state", "~what"], rows)
-
-
-def explain(
-    path: o.ModelPath,
-    text: Annotated[str, Argument(help="A text, or a picture's path.")],
-    device: o.Device = None,
-    as_json: o.Json = False,
-) -> None:
-    """Show the examples and words behind an answer."""
-    model = o.open_model(path, device)
-    why = model.explain(*o.items([text], model))
-    if as_json:
-        write_json(why.as_json())
-        return
-    answer = why.prediction
-    verdict = (
-        f"Unknown. Nearest: {answer.best}" if answer.label is None else f"Class: {answer.label}"
-    )
-    write(
-        f"{verdict}, with confidence {answer.confidence:.2f} and a score of {answer.score:.2f}; "
-        f"the threshold is {why.threshold:.2f}."
-    )
-    if rows := [[f"{x:.2f}", shown(one.label), shorten(one.item)] for one, x in why.examples]:
-        write()
-        write_rows([">similarity", "class", "~example"], rows)
-    if strongest := sorted(why.words, key=lambda pair: -abs(pair[1]))[:8]:
-        write()
-        write_rows([">score for best", "~words"], [[f"{x:+.2f}", shorten(w)] for w, x in strongest])
 
 
 def evaluate(
@@ -110,7 +52,7 @@ def evaluate(
             say(f"The model has no such class, so these labels count as unknown: {names}.")
     else:
         result = model.evaluate()
-        say("Estimated from the examples, each answered as if it had not been learned.")
+        say("Estimated from the examples, each predicted as if it had not been learned.")
     if result.skipped:
         cause = "alone in their class" if result.estimated else "with an empty label"
         say(f"Skipped {result.skipped:,} {cause}.")
@@ -150,7 +92,7 @@ def _write_mistakes(headers: list[str], outcomes: Sequence["Outcome"]) -> None:
     if outcomes:
         write()
         write_rows(
-            [*headers, "label", "answer"],
+            [*headers, "label", "predicted"],
             [
                 [one.row, shorten(one.item), shown(one.truth), shown(one.prediction.label)]
                 for one in outcomes[:ROWS_SHOWN]

@@ -1,7 +1,8 @@
-"""Arguments and options that several commands share."""
+"""Arguments and options that several commands share, and what they stand for."""
 
 import logging
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -109,3 +110,19 @@ def typed_name(name: str, model: "Model") -> "Label":
 def refuse_overwriting(model: Path, target: str | Path) -> None:
     if model.exists() and Path(target).exists() and model.samefile(target):
         raise InputError(f"{target} is the model itself; name another file")
+
+
+@contextmanager
+def started(path: Path, **options: Any) -> Iterator["Model"]:
+    """Open or start a model. One that is started and then fails leaves no empty file behind."""
+    from newkind import Model
+
+    existed = path.exists()
+    model = Model(path, **options)
+    try:
+        yield model
+    except BaseException:
+        if not existed and not model.history() and not len(model.pool):
+            model.close()
+            path.unlink()
+        raise

@@ -1,18 +1,12 @@
-"""Results go to standard output; messages and progress go to standard error."""
+"""Results, on standard output."""
 
 import json
-import logging
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
-
-from newkind import progress
-from newkind.cli.wording import for_terminal
-from newkind.errors import Message, NewkindError, Term, worded
 
 if TYPE_CHECKING:
     from newkind.results import Change
@@ -26,10 +20,6 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 def plain(value: object) -> str:
     """One line of text that a terminal shows and does not obey."""
     return _CONTROLS.sub(" ", str(value))
-
-
-def say(message: object) -> None:
-    sys.stderr.write(plain(worded(message, for_terminal)) + "\n")
 
 
 def write(line: object = "") -> None:
@@ -93,55 +83,3 @@ def write_rows(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
     Console(width=width()).print(table)
-
-
-def say_all(notes: Iterable[str]) -> None:
-    for note in notes:
-        say(note)
-
-
-class _Handler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        text = worded(record.msg, for_terminal)
-        if record.args:
-            text %= tuple(map(_in_words, record.args))
-        say(("Warning: " if record.levelno >= logging.WARNING else "") + text)
-
-
-def _in_words(value: object) -> object:
-    if isinstance(value, Term):
-        return for_terminal(value)
-    return worded(value, for_terminal) if isinstance(value, Message | NewkindError) else value
-
-
-@contextmanager
-def messages() -> Iterator[None]:
-    """Show the library's messages and, on a terminal, its progress."""
-    log = logging.getLogger("newkind")
-    log.setLevel(logging.INFO)
-    log.addHandler(handler := _Handler())
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a console's code page may lack a text's characters
-            stream.reconfigure(errors="backslashreplace")
-    token = progress.reporter.set(_bar) if sys.stderr.isatty() else None
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
-        if token:
-            progress.reporter.reset(token)
-
-
-@contextmanager
-def _bar(title: str, total: int | None) -> Iterator[progress.Advance]:
-    from tqdm import tqdm
-
-    # Work of unknown length may never report, so its title shows at once.
-    style = {"bar_format": "{desc}…"} if total is None else {"delay": 0.5, "unit": ""}
-    with tqdm(desc=title, total=total, leave=False, **style) as bar:
-        # The steps of work that is counted need no bars of their own.
-        token = progress.reporter.set(_bar if total is None else progress.silent)
-        try:
-            yield bar.update
-        finally:
-            progress.reporter.reset(token)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from newkind.cli import options as o
-from newkind.cli.output import as_dict, say, shorten, write, write_json, write_rows
+from newkind.cli.messages import say
+from newkind.cli.output import as_dict, shorten, write, write_json, write_rows
 from newkind.errors import InputError
 
 

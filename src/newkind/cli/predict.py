@@ -1,14 +1,16 @@
-"""The predict command, and collecting files for others."""
+"""The predict, sort and explain commands."""
 
 import os
-from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.output import say, say_all, shorten, shown, write_json, write_rows
+from newkind.cli.messages import say
+from newkind.cli.output import shorten, shown, write, write_json, write_rows
 from newkind.errors import InputError
+from newkind.plurals import counted
 
 if TYPE_CHECKING:
     from newkind import Model
@@ -54,15 +56,13 @@ def predict(
         raise InputError("--text, --id, --time and --sheet describe the file of --input")
     if not sources and scheduler:
         raise InputError("--scheduler works on the files of --input")
-    if (id_column or time_column) and not collect:
-        raise InputError("--id and --time are kept only with --collect")
     if as_json and target:
         raise InputError("--json prints; for JSON in a file, give --output a .jsonl name")
     model = o.open_model(path, None if scheduler else device)
     if target:
         o.refuse_overwriting(path, target)
     if not sources:
-        _answer_arguments(model, texts, target, collect=collect, as_json=as_json)
+        _predict_arguments(model, texts, target, collect=collect, as_json=as_json)
         return
 
     files = paths.expand(sources)
@@ -81,22 +81,53 @@ def predict(
     say(f"{'Collected' if collect else 'Predicted'} {totals}.")
 
 
-def collect_files(
-    model: "Model",
-    files: Sequence[str],
-    scheduler: str | None,
-    device: str | None,
-    **columns: str | None,
+def sort(
+    path: o.ModelPath,
+    source: Annotated[
+        Path, Argument(metavar="FOLDER", help="Pictures, or files of one text each.")
+    ],
+    target: Annotated[Path, Argument(metavar="TARGET", help="A new folder.")],
+    device: o.Device = None,
+    as_json: o.Json = False,
 ) -> None:
-    from newkind.batch.predict import answer_files
-    from newkind.batch.tables import Reading
+    """Copy a folder's files into a folder for each class. Unknown ones lie loose beside them."""
+    from newkind.batch.sort import sort_folder
 
-    with o.workers(scheduler, device) as workers:
-        totals = answer_files(model, files, Reading(**columns), collect=True, workers=workers)
-    say(f"Collected {totals}.")
+    counts = sort_folder(o.open_model(path, device), source, target)
+    if as_json:
+        write_json([{"label": label, "files": files} for label, files in counts.most_common()])
+    else:
+        write_rows(["class", ">files"], [[shown(label), n] for label, n in counts.most_common()])
+    say(f"Copied {counted(counts.total(), 'file')} to {target}.")
 
 
-def _answer_arguments(
+def explain(
+    path: o.ModelPath,
+    text: Annotated[str, Argument(help="A text, or a picture's path.")],
+    device: o.Device = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show the examples and words behind a prediction."""
+    model = o.open_model(path, device)
+    why = model.explain(*o.items([text], model))
+    if as_json:
+        write_json(why.as_json())
+        return
+    made = why.prediction
+    verdict = f"Unknown. Nearest: {made.best}" if made.label is None else f"Class: {made.label}"
+    write(
+        f"{verdict}, with confidence {made.confidence:.2f} and a score of {made.score:.2f}; "
+        f"the threshold is {why.threshold:.2f}."
+    )
+    if rows := [[f"{x:.2f}", shown(one.label), shorten(one.item)] for one, x in why.examples]:
+        write()
+        write_rows([">similarity", "class", "~example"], rows)
+    if strongest := sorted(why.words, key=lambda pair: -abs(pair[1]))[:8]:
+        write()
+        write_rows([">score for best", "~words"], [[f"{x:+.2f}", shorten(w)] for w, x in strongest])
+
+
+def _predict_arguments(
     model: "Model", arguments: list[str] | None, target: str | None, *, collect: bool, as_json: bool
 ) -> None:
     from newkind.batch.tables import label_type_of, writing
@@ -113,9 +144,10 @@ def _answer_arguments(
             _print(prediction)
     elif target:
         notes: list[str] = []
-        with writing(target, column, label_type_of(model.classes), notes) as write:
-            write([{column: item} for item in items], predictions)
-        say_all(notes)
+        with writing(target, column, label_type_of(model.classes), notes) as write_table:
+            write_table([{column: item} for item in items], predictions)
+        for note in notes:
+            say(note)
     else:
         write_rows(
             [f"~{column}", "predicted", "best", ">confidence"],

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.learn import started
-from newkind.cli.output import say, shorten, width, write_change, write_json, write_rows
-from newkind.cli.predict import collect_files
+from newkind.cli.messages import say
+from newkind.cli.output import shorten, width, write_change, write_json, write_rows
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ def discover(
         list[str] | None, Argument(metavar="[FILE]...", help="Items to collect first.")
     ] = None,
     granularity: Annotated[
-        float, Option(min=0.1, max=10, help="2 looks for twice as many groups, 0.5 for half.")
+        float, Option(help="2 looks for twice as many groups, 0.5 for half.")
     ] = 1,
     grouping: Annotated[
         str | None, Option(help="ward or birch. Default: the method's own.")
@@ -48,14 +47,16 @@ def discover(
     as_json: o.Json = False,
 ) -> None:
     """Group the pooled items into named proposals. With files, this can also start a model."""
-    columns = {"text": text, "id": id_column, "time": time_column, "sheet": sheet}
-    if not files:
-        if scheduler or any(columns.values()):
-            raise InputError("--text, --id, --time, --sheet and --scheduler need a file to collect")
-        o.open_model(path).close()  # with nothing to collect, a missing model is a mistake
-    with started(
+    from newkind.batch.predict import answer_files
+    from newkind.batch.tables import Reading
+
+    reading = Reading(text, sheet, id_column, time_column)
+    if not files and (scheduler or reading != Reading()):
+        raise InputError("--text, --id, --time, --sheet and --scheduler need a file to collect")
+    with o.started(
         path,
-        encoder,
+        create=bool(files),
+        encoder=encoder,
         method=method,
         settings=o.settings(settings),
         memory=memory,
@@ -63,12 +64,14 @@ def discover(
         device=None if scheduler else device,
     ) as model:
         if files:
-            collect_files(model, files, scheduler, device, **columns)
+            with o.workers(scheduler, device) as workers:
+                totals = answer_files(model, files, reading, collect=True, workers=workers)
+            say(f"Collected {totals}.")
         found = model.discover(granularity=granularity, grouping=grouping, naming=naming)
         _list(model, found, as_json)
     if found and not as_json:
-        reading = f"proposals {path} ID" if model.kind == "text" else f"serve {path} --open"
-        say(f"Next: newkind {reading}, to look at one; then accept or dismiss it.")
+        command = f"proposals {path} ID" if model.kind == "text" else f"serve {path} --open"
+        say(f"Next: newkind {command}, to look at one; then accept or dismiss it.")
 
 
 def proposals(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from newkind.cli import options as o
-from newkind.cli.output import say
+from newkind.cli.messages import say
 from newkind.errors import InputError
 
 if TYPE_CHECKING:

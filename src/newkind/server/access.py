@@ -19,7 +19,7 @@ Need = Literal["nothing", "predict", "all"]
 
 @dataclass(frozen=True)
 class Tokens:
-    """With neither token, only programs on this machine and the page itself are answered."""
+    """With neither token, only programs on this machine and the page itself are served."""
 
     full: str | None = field(default=None, repr=False)
     predict: str | None = field(default=None, repr=False)

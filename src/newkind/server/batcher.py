@@ -1,4 +1,4 @@
-"""Answer the requests that are waiting together, without ever waiting for more."""
+"""Predict for the requests that are waiting together, without ever waiting for more."""
 
 import asyncio
 from collections import deque
@@ -14,7 +14,7 @@ from newkind.errors import InputError
 from newkind.items import checking
 from newkind.model import Model
 from newkind.results import Prediction
-from newkind.server.collector import Collector
+from newkind.server.collector import Batch, Collector
 from newkind.server.metrics import Metrics
 
 # Work is counted in characters, with a few more for each item.
@@ -34,7 +34,7 @@ class Job:
     work: int
     size: int
     """In bytes, roughly."""
-    answer: asyncio.Future[list[Prediction]]
+    reply: asyncio.Future[list[Prediction]]
 
 
 class Batcher:
@@ -59,7 +59,7 @@ class Batcher:
         future = asyncio.get_running_loop().create_future()
         job = Job(checked, *details, collect, work, size, future)
         (self._quick if work <= MOST_QUICK_WORK else self._bulk).add(job)
-        return await job.answer
+        return await job.reply
 
 
 class _Lane:
@@ -83,47 +83,46 @@ class _Lane:
             await self._run(self._take())
 
     async def _run(self, jobs: Sequence[Job]) -> None:
-        answered = asyncio.wrap_future(self._thread.submit(self._answer, jobs))
-        await asyncio.wait([answered])
-        failure = answered.exception()
+        done = asyncio.wrap_future(self._thread.submit(self._predict, jobs))
+        await asyncio.wait([done])
+        failure = done.exception()
         if isinstance(failure, InputError) and len(jobs) > 1:
             # A damaged picture, or the wrong kind of item, must fail only its own request.
             for job in jobs:
                 await self._run([job])
             return
-        predictions = iter([] if failure else answered.result())
+        predictions = iter([] if failure else done.result())
         for job in jobs:
             own = list(islice(predictions, len(job.items)))
-            if job.answer.cancelled():
+            if job.reply.cancelled():
                 continue
             if failure:
-                job.answer.set_exception(failure)
+                job.reply.set_exception(failure)
             else:
-                job.answer.set_result(own)
+                job.reply.set_result(own)
 
     def _take(self) -> list[Job]:
+        """The first jobs that fill a batch. It is collected whole, or not at all."""
         jobs: list[Job] = []
-        work = 0
+        others: list[Job] = []
+        collect, work = self._waiting[0].collect, 0
         while self._waiting and work < WORK_A_BATCH:
-            jobs.append(self._waiting.popleft())
-            work += jobs[-1].work
+            job = self._waiting.popleft()
+            (jobs if job.collect == collect else others).append(job)
+            work += job.work
+        self._waiting.extendleft(reversed(others))
         self._size -= sum(job.size for job in jobs)
         return jobs
 
-    def _answer(self, jobs: Sequence[Job]) -> list[Prediction]:
+    def _predict(self, jobs: Sequence[Job]) -> list[Prediction]:
         items: list[Any] = [item for job in jobs for item in job.items]
-        if self._collector is None:
-            predictions = self._model.predict(items)
+        if self._collector and jobs[0].collect:
+            ids = [one for job in jobs for one in job.ids]
+            times = [one for job in jobs for one in job.times]
+            predicted = self._model.answer(items, ids=ids, times=times)
+            self._collector.add(Batch(items, ids, times, sum(job.size for job in jobs), predicted))
+            predictions = predicted.predictions
         else:
-            answers = self._model.answer(
-                items,
-                ids=[one for job in jobs for one in job.ids],
-                times=[time for job in jobs for time in job.times],
-            )
-            predictions = answers.predictions
-            # A blank item has no entry.
-            wanted = [job.collect for job in jobs for item in job.items if checking.tidied(item)]
-            kept = [entry for entry, keep in zip(answers.entries, wanted, strict=True) if keep]
-            self._collector.add(kept, answers.encoder)
+            predictions = self._model.predict(items)
         self._metrics.batch(predictions)
         return predictions

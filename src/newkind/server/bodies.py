@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from fastapi import Path, Query
 from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Discriminator, Field, Tag
 
 from newkind.items.checking import LONGEST_LABEL
@@ -19,6 +20,10 @@ Names = Annotated[list[Name], _FEW]
 NamesOrNone = Annotated[list[Name | None], _FEW]
 Numbers = Annotated[list[Number], Field(max_length=MOST_NUMBERS, fail_fast=True)]
 References = Annotated[list[str | Number], _FEW]
+
+Limit = Annotated[int, Query(ge=0, le=1000)]
+Offset = Annotated[int, Query(ge=0, lt=2**53)]
+InPath = Annotated[int, Path(ge=0, lt=2**53)]
 
 
 class Body(BaseModel):

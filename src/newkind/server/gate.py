@@ -59,8 +59,8 @@ class Gate:
             self._admit(scope, limit, is_file=is_file)
             await self._app(scope, _limited(receive, limit), send_with_headers)
         except HTTPException as error:
-            answer = refusal(error.status_code, error.detail, error.headers)
-            await answer(scope, receive, send_with_headers)
+            reply = refusal(error.status_code, error.detail, error.headers)
+            await reply(scope, receive, send_with_headers)
         finally:
             route = getattr(scope.get("route"), "path", "other")
             self._metrics.request(route, status, time.perf_counter() - start)

@@ -54,7 +54,7 @@ def server(app: FastAPI) -> uvicorn.Server:
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
-    """Until Ctrl+C or SIGTERM, after which open requests are answered and the pool is written."""
+    """Until Ctrl+C or SIGTERM, after which open requests are finished and the pool is written."""
     sys.setswitchinterval(SECONDS_BETWEEN_THREAD_SWITCHES)
     # Learning leaves half the cores to predictions. BLAS threads that share a core mostly spin.
     import_module("scipy.linalg")  # it brings a BLAS of its own, which must be loaded to be limited

@@ -24,13 +24,13 @@ class Metrics:
         ProcessCollector(registry=own)
         self._requests = Counter("newkind_requests", "Requests.", ["route", "status"], registry=own)
         self._seconds = Histogram(
-            "newkind_request_seconds", "Time to answer.", ["route"], buckets=SECONDS, registry=own
+            "newkind_request_seconds", "Time to reply.", ["route"], buckets=SECONDS, registry=own
         )
         self._batches = Histogram(
             "newkind_batch_items", "Items predicted together.", buckets=ITEMS, registry=own
         )
-        answers = Counter("newkind_predictions", "Items predicted.", ["answer"], registry=own)
-        self._known, self._unknown = answers.labels("known"), answers.labels("unknown")
+        predictions = Counter("newkind_predictions", "Items predicted.", ["answer"], registry=own)
+        self._known, self._unknown = predictions.labels("known"), predictions.labels("unknown")
         self.waiting = Gauge("newkind_pool_waiting_items", "Not yet in the file.", registry=own)
         self.lost = Counter("newkind_pool_lost_items", "Could not be pooled.", registry=own)
 

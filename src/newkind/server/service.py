@@ -49,9 +49,9 @@ class Service:
         self.estimate: Remembered[Report] = Remembered(lambda: Report.of(model.evaluate()))
         self.map: Remembered[list[Island]] = Remembered(model.map)
 
-    def settled(self, *, writing: bool) -> Model:
-        """The model, with the items that were answered a moment ago in its pool."""
-        self.collector.settle(None if writing else READERS_PATIENCE)
+    def flushed(self, *, writing: bool) -> Model:
+        """The model, with the items that were predicted a moment ago in its pool."""
+        self.collector.flush(None if writing else READERS_PATIENCE)
         return self.model
 
     def label(self, name: Label) -> Label:

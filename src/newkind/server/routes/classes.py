@@ -6,7 +6,7 @@ from newkind import encoders
 from newkind.items.checking import typed
 from newkind.results import Change, Example
 from newkind.server import bodies, replies
-from newkind.server.routes.paging import Limit, Offset
+from newkind.server.bodies import Limit, Offset
 from newkind.server.service import Served
 
 router = APIRouter(prefix="/v1", tags=["Classes"])
@@ -15,7 +15,7 @@ router = APIRouter(prefix="/v1", tags=["Classes"])
 @router.post("/learn")
 def learn(body: bodies.Learn, service: Served) -> Change:
     """Add examples, of old classes or new."""
-    model = service.settled(writing=True)
+    model = service.flushed(writing=True)
     labels = typed(body.labels, model.classes)
     return model.learn(body.items, labels, ids=body.ids, times=body.times)
 
@@ -42,7 +42,7 @@ def examples(
 
 @router.get("/estimate")
 def estimate(service: Served) -> replies.Report:
-    """Accuracy and confusions, from answering each example as if it had not been learned."""
+    """Accuracy and confusions, from predicting each example as if it had not been learned."""
     return service.estimate.at(lambda: service.model.revision)
 
 
@@ -74,7 +74,7 @@ def relabel(body: bodies.Relabel, service: Served) -> Change:
 @router.post("/forget")
 def forget(body: bodies.Forget, service: Served) -> Change:
     """Forget a class, examples or pooled items."""
-    return service.settled(writing=True).forget(
+    return service.flushed(writing=True).forget(
         body.name, examples=body.examples, pooled=body.pooled, ids=body.ids, erase=body.erase
     )
 

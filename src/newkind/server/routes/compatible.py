@@ -1,4 +1,4 @@
-"""Answer in the place of Rasa's NLU server and of Hugging Face's classification."""
+"""Reply in the place of Rasa's NLU server and of Hugging Face's classification."""
 
 import asyncio
 import base64

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 
 from newkind.arrays import blocks
 from newkind.batch.learn import learn_examples
@@ -16,6 +16,7 @@ from newkind.errors import InputError
 from newkind.items.checking import EMPTY, Label
 from newkind.items.pictures import caption
 from newkind.results import Change
+from newkind.server.bodies import InPath
 from newkind.server.service import Served
 from newkind.server.uploads import Uploaded
 
@@ -59,7 +60,7 @@ class Preview:
 @router.post("/files/learn", **_UPLOAD)
 def learn_file(upload: Uploaded, service: Served) -> Learned:
     """Learn from a file of texts or pictures, and their labels."""
-    examples, model = upload.examples(), service.settled(writing=True)
+    examples, model = upload.examples(), service.flushed(writing=True)
     return Learned(learn_examples(model, examples), examples.notes)
 
 
@@ -115,15 +116,25 @@ def export_examples(
 @router.get("/export/pool", **_DOWNLOAD)
 def export_pool(service: Served, folder: Folder, format: Table = "csv") -> FileResponse:
     """The pool as a file, with your ids and the proposals' names."""
-    service.settled(writing=False).pool.export(file := folder / f"pool.{format}")
+    service.flushed(writing=False).pool.export(file := folder / f"pool.{format}")
     return _download(file)
 
 
 @router.get("/export/model", **_DOWNLOAD)
 def backup(service: Served, folder: Folder) -> FileResponse:
     """A copy of the model file."""
-    service.settled(writing=False).backup(file := folder / "model.nk")
+    service.flushed(writing=False).backup(file := folder / "model.nk")
     return _download(file)
+
+
+class Jpeg(Response):
+    media_type = "image/jpeg"
+
+
+@router.get("/thumbnails/{among}/{number}", response_class=Jpeg)
+def thumbnail(among: Literal["examples", "pool"], number: InPath, service: Served) -> Jpeg:
+    """An example or a pooled item, by its number, as a small JPEG."""
+    return Jpeg(service.model.thumbnail(number, pooled=among == "pool"))
 
 
 def _download(file: Path) -> FileResponse:

@@ -22,13 +22,13 @@ async def predict(body: bodies.Predict, request: Request) -> Response:
 
 @router.post("/collect", response_model=replies.Predictions)
 def collect(body: bodies.Items, service: Served) -> Response:
-    """Predict, and answer once the items are in the pool. Works under `--no-collect` too."""
+    """Predict, and reply once the items are in the pool. Works under `--no-collect` too."""
     return _reply(service.model.collect(body.items, ids=body.ids, times=body.times))
 
 
 @router.post("/explain", response_model=replies.Explanation)
 def explain(body: bodies.Explain, service: Served) -> dict[str, Any]:
-    """The words and the examples behind an answer. Nothing is pooled."""
+    """The words and the examples behind a prediction. Nothing is pooled."""
     return service.model.explain(body.item).as_json()
 
 

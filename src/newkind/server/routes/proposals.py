@@ -1,18 +1,15 @@
 """Find proposals, reshape them and decide them."""
 
 from collections.abc import Iterable
-from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Path
+from fastapi import APIRouter, HTTPException
 
 from newkind.results import Change, PooledItem, Proposal
 from newkind.server import bodies, replies
-from newkind.server.routes.paging import Limit, Offset
+from newkind.server.bodies import InPath, Limit, Offset
 from newkind.server.service import Served
 
 router = APIRouter(prefix="/v1", tags=["Reviewing"])
-
-Id = Annotated[int, Path(ge=0, lt=2**53)]
 
 
 @router.post("/discover")
@@ -21,7 +18,7 @@ def discover(service: Served, body: bodies.Discover | None = None) -> list[repli
     if not service.discovering.acquire(blocking=False):
         raise HTTPException(409, "discovery is running already; its proposals will soon be listed")
     try:
-        model = service.settled(writing=True)
+        model = service.flushed(writing=True)
         return _summaries(model.discover(**dict(body or {})))
     finally:
         service.discovering.release()
@@ -50,31 +47,33 @@ def merge_proposals(body: bodies.Proposals, service: Served) -> replies.Reshaped
 
 
 @router.get("/proposals/{id}")
-def proposal(id: Id, service: Served) -> replies.Proposal:
+def proposal(id: InPath, service: Served) -> replies.Proposal:
     """A proposal with its most and its least typical items."""
     return replies.Proposal.of(service.model.proposals.get(id))
 
 
 @router.get("/proposals/{id}/items")
-def members(id: Id, service: Served, limit: Limit = 100, offset: Offset = 0) -> list[PooledItem]:
+def members(
+    id: InPath, service: Served, limit: Limit = 100, offset: Offset = 0
+) -> list[PooledItem]:
     """A proposal's items, most typical first."""
     return replies.captioned(service.model.proposals.get(id).members[offset : offset + limit])
 
 
 @router.post("/proposals/{id}/rename")
-def rename_proposal(id: Id, body: bodies.Named, service: Served) -> replies.Proposal:
+def rename_proposal(id: InPath, body: bodies.Named, service: Served) -> replies.Proposal:
     """Change the name that accepting will use."""
     return replies.Proposal.of(service.model.proposals.rename(id, service.label(body.name)))
 
 
 @router.post("/proposals/{id}/drop")
-def drop(id: Id, body: bodies.Pooled, service: Served) -> replies.Proposal:
+def drop(id: InPath, body: bodies.Pooled, service: Served) -> replies.Proposal:
     """Leave items out of a proposal. They stay in the pool."""
     return replies.Proposal.of(service.model.proposals.drop(id, body.pooled))
 
 
 @router.post("/proposals/{id}/split")
-def split(id: Id, service: Served) -> replies.Reshaped:
+def split(id: InPath, service: Served) -> replies.Reshaped:
     """Two new proposals in place of this one."""
     old = service.model.proposals.get(id)
     return _reshaped(service.model.proposals.split(id), [old])

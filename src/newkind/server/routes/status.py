@@ -30,7 +30,7 @@ async def metrics(service: Served) -> Response:
 @router.get("/v1/status")
 def status(service: Served) -> replies.Status:
     """The model's settings and counts. `revision` differs after every change."""
-    model = service.settled(writing=False)
+    model = service.flushed(writing=False)
     return replies.Status(
         name=service.name,
         revision=model.revision,

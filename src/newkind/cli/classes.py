@@ -1,11 +1,11 @@
-"""Commands that change one's mind."""
+"""Commands that list and edit the classes, their examples and the threshold."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.output import write, write_change, write_json
+from newkind.cli.output import as_dict, shorten, write, write_change, write_json, write_rows
 from newkind.errors import InputError
 
 Examples = Annotated[
@@ -15,6 +15,27 @@ Examples = Annotated[
 Numbers = Annotated[
     list[int] | None, Option("--number", metavar="N", help="An example's number. Repeatable.")
 ]
+
+
+def classes(
+    path: o.ModelPath,
+    name: Annotated[str | None, Argument(metavar="[CLASS]", help="Show its examples.")] = None,
+    as_json: o.Json = False,
+) -> None:
+    """List the classes, or the examples of one."""
+    model = o.open_model(path)
+    if name is None:
+        if as_json:
+            write_json([{"name": label, "examples": size} for label, size in model.sizes.items()])
+        else:
+            write_rows(["name", ">examples"], list(model.sizes.items()))
+    elif not (examples := model.examples(name)):
+        raise InputError(f"the model keeps no example of {name!r}")
+    elif as_json:
+        write_json([as_dict(example) for example in examples])
+    else:
+        rows = [[example.number, shorten(example.item, 300)] for example in examples]
+        write_rows([">number", f"~{o.noun(model)}"], rows)
 
 
 def rename(path: o.ModelPath, old: str, new: str, as_json: o.Json = False) -> None:
@@ -95,11 +116,6 @@ def threshold(
         share = model.reject_share
         source = "its own choice" if share is None else f"to reject {share:.1%} of known items"
         write(f"An item is unknown below a score of {model.threshold:.2f} ({source}).")
-
-
-def undo(path: o.ModelPath, as_json: o.Json = False) -> None:
-    """Take back the last change."""
-    write_change(o.open_model(path).undo(), as_json)
 
 
 def _share(text: str) -> float | None:

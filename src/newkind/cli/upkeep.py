@@ -1,0 +1,53 @@
+"""The export, backup, rebuild and prepare commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from newkind.cli import options as o
+from newkind.cli.messages import say
+from newkind.cli.output import write, write_change, write_json
+
+
+def export(
+    path: o.ModelPath,
+    file: Annotated[str, Argument(help="Its suffix sets the format: .csv, .jsonl, .yml, ...")],
+    none: Annotated[str | None, Option(help='The label to write for "no class".')] = None,
+) -> None:
+    """Write the examples to a file."""
+    o.refuse_overwriting(path, file)
+    say(f"Wrote {o.open_model(path).export(file, none=none):,} examples to {file}.")
+
+
+def backup(path: o.ModelPath, copy: Annotated[Path, Argument(help="A new file.")]) -> None:
+    """Copy a model, safely while it is in use."""
+    o.open_model(path).backup(copy)
+    say(f"Copied {path} to {copy}.")
+
+
+def rebuild(
+    path: o.ModelPath,
+    encoder: Annotated[str, Option(help="A Hugging Face Hub name, a folder, or filters.")],
+    device: o.Device = None,
+    as_json: o.Json = False,
+) -> None:
+    """Learn everything again on another encoder."""
+    write_change(o.open_model(path, device).rebuild(encoder), as_json)
+
+
+def prepare(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[ENCODER]...", help="Hub names or folders. Default: the English one."),
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Download and prepare encoders ahead of time, for containers and offline machines."""
+    from newkind import encoders
+
+    ready = [encoders.load(name).identity.name for name in names or [encoders.ENGLISH]]
+    if as_json:
+        write_json({"encoders": ready, "cache": str(encoders.cache_folder())})
+    else:
+        write(f"Ready in {encoders.cache_folder()}: {', '.join(ready)}")
