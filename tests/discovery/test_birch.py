@@ -43,14 +43,14 @@ def test_points_beyond_the_tree_join_their_cluster(monkeypatch):
 
 def test_far_points_are_left_out_and_the_most_typical_come_first():
     points, truth = blobs(120, 3)
-    strays = np.eye(24, dtype=np.float32)[10:13]
-    groups = groups_of(np.concatenate([points, strays]))
+    outliers = np.eye(24, dtype=np.float32)[10:13]
+    groups = groups_of(np.concatenate([points, outliers]))
     assert {frozenset(group.rows) for group in groups} == {
         frozenset(np.flatnonzero(truth == one)) for one in range(3)
     }
     for group in groups:
-        likeness = points[group.rows] @ points[group.rows].mean(axis=0)
-        assert (np.diff(likeness) < 1e-6).all()
+        similarity = points[group.rows] @ points[group.rows].mean(axis=0)
+        assert (np.diff(similarity) < 1e-6).all()
 
 
 @pytest.mark.filterwarnings("error")

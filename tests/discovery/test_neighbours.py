@@ -29,6 +29,8 @@ def test_points_that_are_all_alike_have_neighbours():
 def test_items_past_the_topics_sample_lie_where_their_copies_in_it_do(monkeypatch, sample):
     monkeypatch.setattr(space, "TOPIC_SAMPLE", len(sample.items))
     items = Encoded(clumps(len(sample.items)), sample.items)
-    columns = np.tile(np.arange(len(items)) % 3 - 1, 2)
-    points = space.embed(items + items, np.zeros((len(columns), 2), np.float32), columns)
+    class_indices = np.tile(np.arange(len(items)) % 3 - 1, 2)
+    points = space.embed(
+        items + items, np.zeros((len(class_indices), 2), np.float32), class_indices
+    )
     assert points[len(items) :] == pytest.approx(points[: len(items)], abs=1e-5)

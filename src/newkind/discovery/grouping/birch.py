@@ -13,9 +13,9 @@ from newkind.discovery.grouping.groups import (
     Group,
     Sample,
     core_of,
-    joined,
-    likeness_within,
+    merged,
     new_group,
+    similarity_within,
     typical_first,
 )
 from newkind.discovery.grouping.partition import partition
@@ -25,34 +25,34 @@ from newkind.methods.base import NO_CLASS
 MOST_WIDTH = 32
 LEAF_RADIUS = 0.8  # of the usual distance from an item to its third neighbour
 SPARSE = 0.5  # of the mean leaf entry's size
-LEAST_LIKENESS = 0.05  # of a group; a broad topic is hardly closer than unrelated items are
+STRICTNESS = 0.5  # about cohesion; a broad topic is hardly closer than unrelated items are
 LEAST_DISMISSED = 3
 
 
 def birch_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
-    rejects = np.flatnonzero(sample.unknown)
-    if len(rejects) < MIN_SIZE:
+    unknown = np.flatnonzero(sample.unknown)
+    if len(unknown) < MIN_SIZE:
         return []
     vectors = sample.items.vectors
-    clusters = birch(_principal_directions(vectors[rejects]), granularity)
+    clusters = birch(_principal_directions(vectors[unknown]), granularity)
 
     # Items far from their centroid are outliers, and stay in the pool.
     cores = [
-        core_of(sample, vectors, rejects[clusters == cluster], LEAST_LIKENESS)
+        core_of(sample, vectors, unknown[clusters == cluster], STRICTNESS)
         for cluster in range(clusters.max() + 1)
     ]
     groups = [new_group(sample, rows) for rows in cores if len(rows) >= MIN_SIZE]
 
     found: list[Group] = []
-    wordings: dict[int, list[Ints]] = {}
-    for group in joined(sample, vectors, groups):
-        if (owner := _owner(sample, group.rows)) is None:
+    known: dict[int, list[Ints]] = {}
+    for group in merged(sample, vectors, groups):
+        if (class_index := _class_of(sample, group.rows)) is None:
             found.append(group)
-        elif owner != NO_CLASS:
-            wordings.setdefault(owner, []).append(group.rows)
+        elif class_index != NO_CLASS:
+            known.setdefault(class_index, []).append(group.rows)
     return found + [
-        Group(typical_first(vectors, np.concatenate(parts)), owner, new=False)
-        for owner, parts in wordings.items()
+        Group(typical_first(vectors, np.concatenate(parts)), class_index, new=False)
+        for class_index, parts in known.items()
     ]
 
 
@@ -89,16 +89,14 @@ def _leaf_radius(points: Floats) -> float:
     return max(LEAF_RADIUS * float(np.median(distances[:, -1])), 1e-3)
 
 
-def _owner(sample: Sample, rows: Ints) -> int | None:
+def _class_of(sample: Sample, rows: Ints) -> int | None:
     """The class, or NO_CLASS, whose examples lie among these items, if there is one."""
     vectors, examples = sample.items.vectors, np.flatnonzero(sample.class_indices != POOLED)
-    likeness = vectors[examples] @ vectors[rows].mean(axis=0)
-    among = likeness >= np.quantile(likeness_within(vectors[rows]), 0.25)
-    class_indices = sample.class_indices[examples]
-    if (class_indices[among] == NO_CLASS).sum() >= LEAST_DISMISSED:
+    similarity = vectors[examples] @ vectors[rows].mean(axis=0)
+    among = similarity >= np.quantile(similarity_within(vectors[rows]), 0.25)
+    class_indices = sample.class_indices[examples[among]]
+    if (class_indices == NO_CLASS).sum() >= LEAST_DISMISSED:
         return NO_CLASS
-    known = class_indices != NO_CLASS
-    shares = np.bincount(class_indices[known], among[known]) / np.maximum(
-        np.bincount(class_indices[known]), 1
-    )
+    counts = np.bincount(class_indices[class_indices >= 0], minlength=len(sample.class_sizes))
+    shares = counts / np.maximum(sample.class_sizes, 1)
     return int(shares.argmax()) if shares.max(initial=0) >= 0.5 else None

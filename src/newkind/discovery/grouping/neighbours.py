@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from newkind.arrays import Floats, Ints, blocks, unit
 from newkind.discovery.grouping.space import group_sums, nearest
+from newkind.discovery.parameters import PARAMETERS
 
-MOST_NEIGHBOURS = 15
 EXACT_UP_TO = 3000
 CELL_SIZE = 100
 CELLS_A_POINT = 10  # finds about 98% of the true neighbours
@@ -19,7 +19,7 @@ def neighbourhoods(points: Floats) -> csr_array:
 
     The points must be in a shuffled order.
     """
-    count = int(np.clip(np.sqrt(len(points)) / 3, 4, MOST_NEIGHBOURS))
+    count = int(np.clip(np.sqrt(len(points)) / 3, 4, PARAMETERS.most_neighbours))
     found = np.empty((len(points), count), np.int64)
     for rows, candidates in _searches(points, count):
         among = points[candidates].T

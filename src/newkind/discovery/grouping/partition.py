@@ -10,10 +10,11 @@ from sklearn.metrics import adjusted_rand_score
 
 from newkind.arrays import Floats, Ints
 from newkind.discovery.grouping.space import group_sums, nearest
+from newkind.discovery.parameters import PARAMETERS
 
 TREE_SIZE = 4000
 RATED = 6000  # points that are enough to rate a cut
-JUDGED = 3000  # of them have their silhouettes taken
+SILHOUETTES = 3000  # of them have their silhouettes taken
 MANY = 200  # groups
 
 
@@ -34,21 +35,24 @@ def partition(
         return group_sums(sample, fcluster(tree, max(1, round(count)), "maxclust") - 1)
 
     @cache
-    def merit(count: float) -> float:
+    def rating(count: float) -> float:
         groups = nearest(smoothed[:RATED], centres(count))
-        apart = _silhouette(points[:RATED], groups) + 0.3 * _silhouette(smoothed[:RATED], groups)
-        agreement = adjusted_rand_score(class_indices[known], groups[known]) if len(known) else 0
-        # Splitting a class by its wordings stands nearly as well apart, so fewer groups win ties.
-        return float((apart + 0.2 * agreement) * count**-0.07)
+        total = _silhouette(points[:RATED], groups)
+        total += PARAMETERS.smoothed_weight * _silhouette(smoothed[:RATED], groups)
+        if len(known):
+            agreement = adjusted_rand_score(class_indices[known], groups[known])
+            total += PARAMETERS.agreement_weight * agreement
+        # Splitting a class by phrasing stands nearly as well apart, so fewer groups win ties.
+        return float(total * count**-PARAMETERS.count_penalty)
 
     most = max(2, len(sample) / 4)
     rough = 2
     for fewer, count in pairwise(np.unique(np.geomspace(2, most, 14).round())):
-        rough = max(rough, count, key=merit)
-        # Fine cuts are the slowest to rate, and there the merit does not rise again once it falls.
-        if count > MANY and merit(count) < merit(fewer):
+        rough = max(rough, count, key=rating)
+        # Fine cuts are the slowest to rate, and there the rating does not rise again once it falls.
+        if count > MANY and rating(count) < rating(fewer):
             break
-    best = max(np.unique((rough * np.geomspace(0.7, 1.45, 11)).clip(2, most).round()), key=merit)
+    best = max(np.unique((rough * np.geomspace(0.7, 1.45, 11)).clip(2, most).round()), key=rating)
 
     groups = nearest(smoothed, centres(best * granularity))
     for _ in range(2):
@@ -62,8 +66,8 @@ def _silhouette(points: Floats, groups: Ints) -> float:
     if len(sizes) < 2:
         return 0
     means = group_sums(points, groups) / sizes[:, None]
-    judged = slice(None, None, max(len(points) // JUDGED, 1))
-    distances, groups = 1 - points[judged] @ means.T, groups[judged]
+    sampled = slice(None, None, max(len(points) // SILHOUETTES, 1))
+    distances, groups = 1 - points[sampled] @ means.T, groups[sampled]
     rows = np.arange(len(groups))
     own = distances[rows, groups] * (sizes / np.maximum(sizes - 1, 1))[groups]
     distances[rows, groups] = np.inf

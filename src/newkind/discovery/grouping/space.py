@@ -5,20 +5,18 @@ from scipy.sparse import csr_array
 from sklearn.utils.extmath import randomized_svd
 
 from newkind.arrays import Floats, Ints, blocks, unit
+from newkind.discovery.parameters import PARAMETERS
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.sessions import on_all_cores
 
-SCORE_WEIGHT = 0.7
-WORD_WEIGHT = 0.5
-MOST_TOPICS = 128
 TOPIC_SAMPLE = 6000
 ROWS_A_BLOCK = 1024
 
 
 def embed(items: Encoded, scores: Floats, class_indices: Ints) -> Floats:
-    """Unit rows that join meaning, wording and class scores. `class_indices` is -1 without a class.
+    """Unit rows that join meaning, wording and class scores.
 
-    The items must be in a shuffled order.
+    The items must be in a shuffled order. `class_indices` is negative without a class.
     """
     mean, known = items.vectors.mean(axis=0), class_indices >= 0
     whitening = None
@@ -31,9 +29,9 @@ def embed(items: Encoded, scores: Floats, class_indices: Ints) -> Floats:
         meaning = unit(items.vectors[block] - mean)
         if whitening is not None:
             meaning = unit(meaning @ whitening)
-        wording = unit(items[block].ngrams @ topics)
-        parts = [meaning, SCORE_WEIGHT * scores[block].clip(0, 1), WORD_WEIGHT * wording]
-        points[block] = unit(np.hstack(parts))
+        classes = PARAMETERS.score_weight * scores[block].clip(0, 1)
+        wording = PARAMETERS.ngram_weight * unit(items[block].ngrams @ topics)
+        points[block] = unit(np.hstack([meaning, classes, wording]))
 
     on_all_cores(place, blocks(len(items), ROWS_A_BLOCK))
     return points
@@ -58,21 +56,23 @@ def _whitening(vectors: Floats, class_indices: Ints) -> Floats:
     means = group_sums(vectors, class_indices) / np.maximum(np.bincount(class_indices), 1)[:, None]
     spread = vectors - means[class_indices]
     variances, directions = np.linalg.eigh(spread.T @ spread)
-    trust = min(0.5, len(vectors) / (len(vectors) + vectors.shape[1]))
+    strength = min(PARAMETERS.most_whitening, len(vectors) / (len(vectors) + vectors.shape[1]))
     relative = variances / max(variances.mean(), 1e-6)
-    whitening: Floats = (directions / np.sqrt(trust * relative + 1 - trust)).astype(np.float32)
+    whitening: Floats = (directions / np.sqrt(strength * relative + 1 - strength)).astype(
+        np.float32
+    )
     return whitening
 
 
-def _topics(words: csr_array) -> Floats:
+def _topics(ngrams: csr_array) -> Floats:
     """(buckets, topics): latent semantic analysis of the wording."""
-    count = min(MOST_TOPICS, words.shape[0] // 6)
-    uses = np.bincount(words.indices, minlength=words.shape[1])
+    count = min(PARAMETERS.most_topics, ngrams.shape[0] // 6)
+    uses = np.bincount(ngrams.indices, minlength=ngrams.shape[1])
     shared = uses > 1
     if not 2 <= count <= shared.sum():
-        return np.zeros((words.shape[1], 0), np.float32)
-    rarity = np.log(words.shape[0] / uses[shared], dtype=np.float32)
-    weighted = words[:, shared].multiply(rarity).tocsr()
+        return np.zeros((ngrams.shape[1], 0), np.float32)
+    rarity = np.log(ngrams.shape[0] / uses[shared], dtype=np.float32)
+    weighted = ngrams[:, shared].multiply(rarity).tocsr()
     *_, directions = randomized_svd(weighted, count, n_iter=1, random_state=0)
     topics = np.zeros((len(uses), count - 1), np.float32)
     topics[shared] = (directions[1:] * rarity).T  # the first is what all texts share

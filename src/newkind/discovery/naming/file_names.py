@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, count
+from itertools import chain
 
-from newkind.discovery.naming.meaning import KEYWORDS, Naming
+from newkind.discovery.naming.meaning import KEYWORDS, FreeNames, Naming
 
 LEAST_SHARE = 0.5  # of a group's pictures must bear a name, and twice the share of the others
 
 # What cameras, browsers and data sets call any picture or folder.
-_EMPTY = re.compile(
+_GENERIC = re.compile(
     r"img|images?|pics?|pictures?|photos?|dsc\w?|dcim|pxl|camera|screen ?shots?|scans?|whatsapp"
     r"|files?|copy|untitled|downloads?|uploads?|inbox|new|misc|data|train|test|val|te?mp|at|of"
 )
@@ -21,22 +21,18 @@ def name_by_files(
 ) -> list[Naming]:
     """Each group lists its pictures' paths, which are among those of the `pool`."""
     overall = Counter(chain.from_iterable(map(_terms, pool)))
-    used = {name.casefold() for name in taken}
+    names = FreeNames(taken)
     namings = []
     for paths in groups:
         uses = Counter(chain.from_iterable(map(_terms, paths)))
         others = max(len(pool) - len(paths), 1)
-        telling = [
+        distinctive = [
             term
             for term, here in uses.items()
             if here / len(paths) >= max(LEAST_SHARE, 2 * (overall[term] - here) / others)
         ]
-        telling.sort(key=lambda term: (-uses[term], -len(term), term))
-        stem, first = (telling[0], 2) if telling else ("group", 1)
-        names = chain(telling[:1], (f"{stem} {number}" for number in count(first)))
-        name = next(name for name in names if name.casefold() not in used)
-        used.add(name.casefold())
-        namings.append(Naming(name, telling[:KEYWORDS]))
+        distinctive.sort(key=lambda term: (-uses[term], -len(term), term))
+        namings.append(Naming(names.take(distinctive[:1]), distinctive[:KEYWORDS]))
     return namings
 
 
@@ -51,4 +47,4 @@ def _terms(path: str) -> set[str]:
 def _words(name: str) -> list[str]:
     name = re.sub(r"\b(?=\w*\d)[0-9a-f]{4,}\b", " ", name.lower().replace("_", " "))  # hashes
     words = re.findall(r"[^\W\d]+", name)
-    return [w for w in words if (len(w) > 1 or not w.isascii()) and not _EMPTY.fullmatch(w)]
+    return [w for w in words if (len(w) > 1 or not w.isascii()) and not _GENERIC.fullmatch(w)]

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
 from newkind.arrays import Floats, unit
 from newkind.discovery.naming.phrases import phrases
+from newkind.discovery.parameters import PARAMETERS
 from newkind.encoders.encoded import Encoded
 
 TEXTS_READ = 60
@@ -34,7 +35,9 @@ class FreeNames:
 
     def take(self, ranked: list[str]) -> str:
         """The first of these that is free or, failing that, the first with a number."""
-        name = next(name for name in _or_numbered(ranked) if _plain(name) not in self._used)
+        stem, first = (ranked[0], 2) if ranked else ("group", 1)
+        names = chain(ranked, (f"{stem} {number}" for number in count(first)))
+        name = next(name for name in names if _plain(name) not in self._used)
         self._used.add(_plain(name))
         return name
 
@@ -66,11 +69,14 @@ def name_by_meaning(
     for number, (share, some) in enumerate(zip(shares, candidates, strict=True)):
         ranked = []
         if some:
-            fits = np.stack([vectors[phrase] for phrase in some]) @ centres.T
-            merits = fits[:, number] - 0.5 * np.delete(fits, number, 1).max(axis=1, initial=0)
-            merits += 0.1 * np.sqrt([share[phrase] for phrase in some])
-            ranked = [some[row] for row in np.argsort(-merits, kind="stable")]
-        namings.append(Naming(names.take(ranked), _keywords(share, overall)))
+            cosines = np.stack([vectors[phrase] for phrase in some]) @ centres.T
+            rival = np.delete(cosines, number, 1).max(axis=1, initial=0)
+            ratings = cosines[:, number] - PARAMETERS.rival_weight * rival
+            ratings += PARAMETERS.usage_weight * np.sqrt([share[phrase] for phrase in some])
+            ranked = [some[row] for row in np.argsort(-ratings, kind="stable")]
+        words = [phrase for phrase in share if " " not in phrase]
+        words.sort(key=lambda word: (-_salience(word, share, overall), -len(word), word))
+        namings.append(Naming(names.take(ranked), keywords(words)))
     return namings
 
 
@@ -80,28 +86,23 @@ def _salience(phrase: str, share: dict[str, float], overall: Counter[str]) -> fl
 
 
 def _candidates(share: dict[str, float], overall: Counter[str]) -> list[str]:
-    def promise(phrase: str) -> float:
+    def weight(phrase: str) -> float:
         words = phrase.split()
         typical = sum(_salience(word, share, overall) for word in words if word in share)
         return float(typical * (share[phrase] / len(words)) ** 0.5)
 
-    return sorted(sorted(share), key=promise, reverse=True)[:CANDIDATES]
+    return sorted(sorted(share), key=weight, reverse=True)[:CANDIDATES]
 
 
-def _keywords(share: dict[str, float], overall: Counter[str]) -> list[str]:
-    words = sorted((phrase for phrase in share if " " not in phrase), key=lambda w: (-len(w), w))
-    keywords: list[str] = []
-    for word in sorted(words, key=lambda word: _salience(word, share, overall), reverse=True):
-        if not any(word in other or other in word for other in keywords):
-            keywords.append(word)
-            if len(keywords) == KEYWORDS:
+def keywords(ranked: Iterable[str]) -> list[str]:
+    """The best phrases that have no spaces, and neither hold a better one nor are part of it."""
+    chosen: list[str] = []
+    for phrase in ranked:
+        if " " not in phrase and not any(phrase in other or other in phrase for other in chosen):
+            chosen.append(phrase)
+            if len(chosen) == KEYWORDS:
                 break
-    return keywords
-
-
-def _or_numbered(names: list[str]) -> Iterable[str]:
-    yield from names
-    yield from (f"{names[0] if names else 'group'} {number}" for number in count(1))
+    return chosen
 
 
 def _plain(name: str) -> frozenset[str]:

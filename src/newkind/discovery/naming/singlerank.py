@@ -1,17 +1,20 @@
 """Name groups of texts with SingleRank (Wan and Xiao 2008), as OpenCML does."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+import numpy as np
+from scipy.sparse import csr_array
+
 from newkind.arrays import Floats
-from newkind.discovery.naming.meaning import KEYWORDS, Encode, FreeNames, Naming
+from newkind.discovery.naming.meaning import Encode, FreeNames, Naming, keywords
 from newkind.discovery.naming.phrases import Word, spans, words_of
 from newkind.encoders.encoded import Encoded
 
 TEXTS_READ = 300
 WINDOW = 10  # words
 DAMPING = 0.85
+STEPS = 100  # leave an error of DAMPING ** STEPS
 
 
 def name_by_singlerank(
@@ -20,7 +23,7 @@ def name_by_singlerank(
     """It reads each group alone, and needs neither the rivals nor the encoder."""
     names = FreeNames(taken)
     rankings = [list(single_rank((group.texts or [])[:TEXTS_READ])) for group in groups]
-    return [Naming(names.take(ranked), _keywords(ranked)) for ranked in rankings]
+    return [Naming(names.take(ranked), keywords(ranked)) for ranked in rankings]
 
 
 def single_rank(texts: Iterable[str]) -> dict[str, float]:
@@ -41,27 +44,19 @@ def single_rank(texts: Iterable[str]) -> dict[str, float]:
 
 def word_ranks(texts: Sequence[Sequence[Word]]) -> dict[str, float]:
     """PageRank over a graph whose edges count how often two words share a window."""
-    import networkx  # slow to import, and the default naming does without it
-
-    together = Counter(
-        (min(word.text, other.text), max(word.text, other.text))
+    vocabulary = dict.fromkeys(word.text for words in texts for word in words if word.topical)
+    nodes = {word: node for node, word in enumerate(vocabulary)}
+    pairs = [
+        (nodes[word.text], nodes[other.text])
         for words in texts
         for place, word in enumerate(words)
         for other in words[place + 1 : place + WINDOW]
         if word.topical and other.topical and word.text != other.text
-    )
-    graph: networkx.Graph[str] = networkx.Graph()
-    graph.add_nodes_from(word.text for words in texts for word in words if word.topical)
-    graph.add_weighted_edges_from((*pair, count) for pair, count in together.items())
-    return networkx.pagerank(graph, DAMPING)
-
-
-def _keywords(ranked: Iterable[str]) -> list[str]:
-    """The best phrases that are a single word, or have no spaces, and are no part of a better."""
-    keywords: list[str] = []
-    for phrase in ranked:
-        if " " not in phrase and not any(phrase in other for other in keywords):
-            keywords.append(phrase)
-            if len(keywords) == KEYWORDS:
-                break
-    return keywords
+    ]
+    ends = np.array(pairs, np.int64).reshape(-1, 2).T
+    edges = csr_array((np.ones(len(pairs)), tuple(ends)), (len(nodes), len(nodes)))
+    edges += edges.T
+    ranks, degrees = np.ones(len(nodes)), np.maximum(edges.sum(axis=0), 1)
+    for _ in range(STEPS):
+        ranks = 1 - DAMPING + DAMPING * (edges @ (ranks / degrees))
+    return dict(zip(nodes, (ranks / ranks.sum()).tolist(), strict=True))
