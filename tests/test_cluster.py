@@ -19,9 +19,11 @@ import pytest
 
 from newkind import InputError, Model, NewkindError, cluster
 from newkind.batch import tables
+from newkind.batch.predict import predict_files
+from newkind.batch.workers import connect
 from newkind.encoders.function import PROBE
-from newkind.loop import pool, workers
-from newkind.loop.gathering import Gathering
+from newkind.formats import table as reading
+from newkind.loop import workers
 
 KEPT = {"id": "ticket", "time": "sent"}
 
@@ -158,25 +160,6 @@ def test_the_learn_command_keeps_ids_and_times(run, sample, tmp_path):
     assert kept == {item: (f"T-{n}", 1 + n % 3) for n, item in enumerate(sample.items)}
 
 
-@pytest.mark.parametrize("keep_examples", [True, False])
-def test_a_worker_returns_no_more_than_the_pool_takes(sample, monkeypatch, keep_examples):
-    monkeypatch.setattr(pool, "MOST_UNKNOWN", 7)
-    monkeypatch.setattr(pool, "MOST_KNOWN", 5)
-    direct, gathered = (Model(encoder=hashing(), keep_examples=keep_examples) for _ in range(2))
-    for model in (direct, gathered):
-        model.learn(sample.items, sample.labels)
-    texts = [*sample.traffic, sample.traffic[-1]]
-    answers = direct.answer(texts, times=[n * 9000 for n in range(len(texts))])
-    direct.pool.add(answers)
-
-    gathering = Gathering(known=keep_examples)
-    gathering.add(answers)
-    gathered.pool.add(gathering.answers())
-    assert len(gathering.answers().entries) == len(direct.pool) == 7 + 5 * keep_examples
-    assert [one.item for one in gathered.pool] == [one.item for one in direct.pool]
-    assert gathered.pool.traffic() == direct.pool.traffic()
-
-
 # The callable
 
 
@@ -254,7 +237,7 @@ def test_workers_write_the_same_files_and_fill_the_same_pool(client, model, traf
 
 
 def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffic, monkeypatch):
-    monkeypatch.setattr(tables, "ROWS_A_BATCH", 16)
+    monkeypatch.setattr(reading, "ROWS_A_BATCH", 16)
     monkeypatch.setattr(workers, "ITEMS_A_TASK", {"text": 16})
     split(traffic.with_name("examples"), sample.items, 2, label=sample.labels)
     one_file, kept = "in/day=0/1.csv", ["--id", "ticket", "--time", "sent"]
@@ -304,6 +287,37 @@ def test_a_bad_row_is_named_and_leaves_no_half_file(client, model, traffic, tmp_
     assert contents(tmp_path / "out").keys() == {"day=0/0.parquet", "day=0/1.csv"}
 
 
+def test_workers_are_fed_across_files_but_only_so_far_ahead(client, model, sample, tmp_path):
+    files = split(tmp_path / "in", sample.traffic[:48], 24)
+    opened, ahead = [], []
+
+    class Watched(tables.Reading):
+        def open(self, source):
+            opened.append(source)
+            return super().open(source)
+
+        def check(self, source):
+            pass
+
+    def show(prediction):
+        ahead.append(len(opened) - len(ahead) // 2)
+
+    with connect(client, None) as pair:
+        predict_files(model, files, Watched(), collect=True, show=show, workers=pair)
+    assert len(model.pool) == 48
+    assert ahead[0] == max(ahead) == 6
+
+
+def test_a_fault_read_ahead_costs_no_earlier_file(client, model, traffic, tmp_path):
+    (traffic / "day=1" / "1.csv").write_text("text,n\n" + "hello there,1\n" * 2000 + "a,b,c\n")
+    write(traffic / "day=0" / "1.csv", {"text": []})
+    with pytest.raises(InputError, match=r"1\.csv, line 2002: has 3 cells"):
+        cluster.collect(model, traffic, tmp_path / "out", client=client)
+    written = contents(tmp_path / "out")
+    assert written.keys() == {"day=0/0.parquet", "day=0/1.csv", "day=1/0.parquet"}
+    assert written["day=0/1.csv"] == b"text,predicted,best,confidence\r\n"
+
+
 def test_what_cannot_be_used_is_explained(client, model, traffic, monkeypatch):
     monkeypatch.setattr("newkind.batch.dask.PATIENCE", 0.3)
     with socket.socket() as closed:
@@ -337,7 +351,7 @@ def test_a_missing_extra_gives_the_command(model, traffic, monkeypatch):
 def test_a_killed_worker_loses_and_doubles_no_row(client, sample, tmp_path):
     """It dies in the middle of a file that it has begun to write."""
     killed, loads, encode, parent = tmp_path / "killed", tmp_path / "loads", hashing(), os.getpid()
-    count = tables.ROWS_A_BATCH + 10  # so that one batch has been written
+    count = reading.ROWS_A_BATCH + 10  # so that one batch has been written
 
     def fatal(texts):
         if texts == [PROBE]:  # which each load encodes

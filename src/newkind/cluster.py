@@ -5,21 +5,17 @@ Dask client or a scheduler's address; its workers must see the files, but need n
 `device` is where the workers run the encoder. The other options name columns, as `read`'s do.
 """
 
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from newkind.batch.learn import learn_examples, read_files
 from newkind.batch.paths import Sources
-from newkind.batch.predict import Totals, answer_files
+from newkind.batch.predict import Totals, predict_files
 from newkind.batch.predictor import Predictor
 from newkind.batch.tables import Reading
-from newkind.errors import InputError
-from newkind.formats.table import Location
+from newkind.batch.workers import connect
+from newkind.formats import Location
 from newkind.model import Model
 from newkind.results import Change
-
-if TYPE_CHECKING:
-    from newkind.loop.workers import Workers
 
 __all__ = ["Predictor", "Totals", "collect", "learn", "predict"]
 
@@ -34,12 +30,12 @@ def predict(
     text: str | None = None,
     sheet: str | None = None,
 ) -> Totals:
-    """Write each file's rows with their answers, under its own name, into the folder `output`.
+    """Write each file's rows with their predictions, under its own name, into the folder `output`.
 
     For a single file, `output` may be a file.
     """
-    with _workers(client, device) as workers:
-        return answer_files(model, files, Reading(text, sheet), output=output, workers=workers)
+    with connect(client, device) as workers:
+        return predict_files(model, files, Reading(text, sheet), output=output, workers=workers)
 
 
 def collect(
@@ -56,8 +52,8 @@ def collect(
 ) -> Totals:
     """Add the items to the model's pool and, given an `output`, write what `predict` writes."""
     reading = Reading(text, sheet, id, time)
-    with _workers(client, device) as workers:
-        return answer_files(model, files, reading, output=output, collect=True, workers=workers)
+    with connect(client, device) as workers:
+        return predict_files(model, files, reading, output=output, collect=True, workers=workers)
 
 
 def learn(
@@ -74,18 +70,8 @@ def learn(
     time: str | None = None,
 ) -> Change:
     """Learn them all as one change. Workers read and encode, and this process fits."""
-    with _workers(client, device) as workers:
+    with connect(client, device) as workers:
         examples = read_files(
             files, workers, text=text, label=label, sheet=sheet, none=none, id=id, time=time
         )
         return learn_examples(model, examples, workers)
-
-
-def _workers(client: Any, device: str | None) -> "AbstractContextManager[Workers | None]":
-    if client is None:
-        if device is not None:
-            raise InputError("`device` is for a client's workers; without one, give it to Model")
-        return nullcontext()
-    from newkind.batch.dask import connect
-
-    return connect(client, device)

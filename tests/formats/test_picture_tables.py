@@ -27,7 +27,7 @@ def test_a_flat_folder_and_a_single_picture(save, tmp_path):
     picture = save("a.png", b"\xff")
     for source in (tmp_path, picture):
         with open_table(source) as table:
-            assert [table.item(row, 1) for row in next(table.batches(9))] == [picture]
+            assert next(table.item_batches()).items == [picture]
 
 
 def test_paths_are_relative_to_their_table(save, tmp_path):

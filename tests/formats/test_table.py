@@ -90,11 +90,13 @@ def test_a_late_key_is_a_column_of_a_file_and_a_note_on_a_pipe(save, pipe):
 
 
 def test_columns_are_unique_and_found_as_typed(save):
-    with open_table(save("a.csv", "Ticket ID,text,note,note,\n1,a,b,c,d\n")) as table:
+    file = save("a.csv", "Ticket ID,text,note,note,\n1,a,b,c,d\n")
+    with open_table(file, id="ticket id", time="3") as table:
         assert table.columns == ["Ticket ID", "text", "note", "note (2)", "column 5"]
-        assert table.column("ticket id") == table.column("1") == "Ticket ID"
-        with pytest.raises(InputError, match=r"no column 'time'. Its columns are 'Ticket ID', "):
-            table.column("time")
+        [batch] = table.item_batches()
+    assert (batch.items, batch.ids, batch.times) == (["a"], ["1"], ["b"])
+    with pytest.raises(InputError, match=r"no column 'time'. Its columns are 'Ticket ID', "):
+        read(file, time="time")
 
 
 def test_importing_loads_no_heavy_library():

@@ -40,7 +40,15 @@ class DaskWorkers:
     def map(self, job: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
         """Jobs and parts travel as bytes, so the scheduler needs no newkind and opens nothing."""
         name = f"newkind-{uuid4().hex}"
-        numbered = enumerate(parts)
+        unread: list[NewkindError] = []
+
+        def readable() -> Iterator[Part]:
+            try:
+                yield from parts
+            except NewkindError as error:  # raised in its turn, after the results before it
+                unread.append(error)
+
+        numbered = enumerate(readable())
         running: deque[Any] = deque()
         with _explained(self.client):
             # A task and not scattered data: the scheduler can then make up for any worker's death.
@@ -56,7 +64,7 @@ class DaskWorkers:
                         task = operator.call, shared, _dumps(part)
                         running.append(self._submit((name, number), *task, priority=-number))
                 if not running:
-                    return
+                    break
                 with _explained(self.client):
                     result = running[0].result()
                 running.popleft().release()
@@ -66,6 +74,8 @@ class DaskWorkers:
         finally:
             for future in (*running, shared):
                 future.release()
+        if unread:
+            raise unread[0]
 
     def _submit(self, key: object, *task: object, priority: int = 0) -> Any:
         with warnings.catch_warnings():
@@ -77,7 +87,7 @@ class DaskWorkers:
 
 
 @contextmanager
-def connect(cluster: Any, device: str | None) -> Iterator[DaskWorkers]:
+def dask_workers(cluster: Any, device: str | None) -> Iterator[DaskWorkers]:
     """`cluster` is a client, which stays open, or a scheduler's address."""
     with ExitStack() as stack:
         if isinstance(cluster, str):

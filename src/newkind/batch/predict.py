@@ -1,20 +1,27 @@
-"""Predict or collect many files. Workers take a file each, or else the batches of one."""
+"""Predict or collect many files, in this process or on workers."""
 
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from newkind import progress
 from newkind.batch import notes, paths
-from newkind.batch.tables import Batch, Outcome, Reading, answer_table, ask, label_type_of
+from newkind.batch.tables import (
+    Outcome,
+    Reading,
+    Task,
+    label_type_of,
+    predict_batch,
+    predict_tables,
+)
 from newkind.errors import InputError
-from newkind.formats.table import Location
+from newkind.formats import Location
 from newkind.loop.answering import Answers
-from newkind.loop.gathering import Gathering
 from newkind.loop.replica import Replica
 from newkind.loop.workers import Workers
 from newkind.model import Model
@@ -33,7 +40,7 @@ class Totals:
         return f"{counted(self.rows, 'row')}{files}; {self.unknown:,} unknown"
 
 
-def answer_files(
+def predict_files(
     model: Model,
     sources: paths.Sources,
     reading: Reading,
@@ -43,111 +50,85 @@ def answer_files(
     show: Callable[[Prediction], None] | None = None,
     workers: Workers | None = None,
 ) -> Totals:
-    """Write the rows with their answers to `output`, a file or a folder, and `show` each answer.
+    """Write the rows with their predictions to `output`, a file or a folder, and `show` each.
 
     Files are finished in their order, so that the pool is the same whoever does the work.
+    Workers take whole files, unless this process must see every row: then they take batches.
     """
     files = paths.expand(sources)
     if (reading.id or reading.time) and not collect:
         raise InputError("ids and times are kept only when collecting")
-    whole_files = len(files) > 1 and paths.are_shared(files) and not show
-    with ExitStack() as stack:
-        targets: Sequence[Location | None] = [output] * len(files)
-        folder = Path(output) if output is not None and paths.is_folder(output, files) else None
-        if folder:
-            targets = paths.targets(files, folder)
-        if len(files) > 1:  # find a mistake in the last file before starting on the first
-            named = [Path(file) for file in files if paths.are_shared([file])]
-            list((workers.map if workers and whole_files else map)(reading.check, named))
-        if folder:
-            _make({Path(target).parent for target in targets if target})
+    targets: Sequence[Location | None] = [output] * len(files)
+    folder = Path(output) if output is not None and paths.is_folder(output, files) else None
+    if folder:
+        targets = paths.targets(files, folder)
+    delegated = workers if folder and len(files) > 1 and not (collect or show) else None
+    if len(files) > 1:  # find a mistake in the last file before starting on the first
+        named = [Path(file) for file in files if paths.are_shared([file])]
+        list((delegated.map if delegated else map)(reading.check, named))
+    if folder:
+        _make({Path(target).parent for target in targets if target})
 
-        run = _Run(model, reading, collect, show, stack.enter_context(progress.task("Rows", 0)))
+    with progress.task("Rows", 0) as advance:
+
+        def take(answers: Answers) -> None:
+            model.pool.add(answers)
+            if show:
+                for prediction in answers.predictions:
+                    show(prediction)
+            advance(len(answers.predictions))
+
         jobs = list(zip(files, targets, strict=True))
-        outcomes: list[Outcome] = []
-        for done, (file, target) in enumerate(jobs):
-            if workers and whole_files and (replica := run.replica(workers)).settled:
-                drafts = stack.enter_context(_drafts(folder)) if folder else None
-                outcomes += run.elsewhere(jobs[done:], replica, workers, drafts)
-                break
-            outcomes.append(run.here(file, target, workers))
+        if delegated and folder:
+            outcomes = list(_by_file(model, jobs, reading, delegated, folder, advance))
+        else:
+            predict = partial(_by_batch, model, collect, workers)
+            label_type = label_type_of(model.classes)
+            outcomes = list(predict_tables(jobs, reading, label_type, predict, take))
     notes.say(files, (outcome.notes for outcome in outcomes))
     return Totals(len(files), sum(o.rows for o in outcomes), sum(o.unknown for o in outcomes))
 
 
-@dataclass(frozen=True)
-class _Run:
-    model: Model
-    reading: Reading
-    collect: bool
-    show: Callable[[Prediction], None] | None
-    advance: progress.Advance
+def _by_batch(
+    model: Model, collect: bool, workers: Workers | None, tasks: Iterator[Task]
+) -> Iterator[Answers]:
+    # The first items choose the encoder, which must happen once, and so here.
+    while workers is None or not (replica := model.replica(device=workers.device)).settled:
+        if (task := next(tasks, None)) is None:
+            return
+        yield predict_batch(model, task, collect=collect)
+    yield from workers.map(partial(predict_batch, replica, collect=collect), tasks)
 
-    def replica(self, workers: Workers) -> Replica:
-        return self.model.replica(device=workers.device)
 
-    def here(self, file: str, target: Location | None, workers: Workers | None) -> Outcome:
-        """Read and write in this process."""
-        asking = partial(ask, collect=self.collect)
-
-        def answer(batches: Iterator[Batch]) -> Iterator[Answers]:
-            # The first items choose the encoder, which must happen once, and so here.
-            while workers is None or not (replica := self.replica(workers)).settled:
-                if (batch := next(batches, None)) is None:
-                    return
-                yield asking(self.model, batch)
-            yield from workers.map(partial(asking, replica), batches)
-
-        def take(answers: Answers) -> None:
-            self.model.pool.add(answers)
-            if self.show:
-                for prediction in answers.predictions:
-                    self.show(prediction)
-            self.advance(len(answers.predictions))
-
-        label_type = label_type_of(self.model.classes)
-        return answer_table(file, target, self.reading, label_type, answer, take)
-
-    def elsewhere(
-        self,
-        jobs: Sequence[tuple[str, Location | None]],
-        replica: Replica,
-        workers: Workers,
-        drafts: Path | None,
-    ) -> Iterator[Outcome]:
-        """A task may run twice, so it leaves only a draft. This process pools and renames, once."""
-        parts = [
-            (Path(file), drafts / f"{n}-{Path(to).name}" if drafts and to else None)
-            for n, (file, to) in enumerate(jobs)
-        ]
-        job = partial(_answer_file, replica, self.reading, self.collect, self.model.relearns)
+def _by_file(
+    model: Model,
+    jobs: Sequence[tuple[str, Any]],
+    reading: Reading,
+    workers: Workers,
+    folder: Path,
+    advance: progress.Advance,
+) -> Iterator[Outcome]:
+    """A task may run twice, so it leaves only a draft. This process renames it, once."""
+    job = partial(_predict_file, model.replica(device=workers.device), reading)
+    with _drafts(folder) as drafts:
+        parts = [(Path(file), drafts / f"{n}-{to.name}") for n, (file, to) in enumerate(jobs)]
         results = workers.map(job, parts)
-        for (outcome, answers), (_, draft), (_, target) in zip(results, parts, jobs, strict=True):
-            if draft and target:
-                with _writing(target):
-                    draft.replace(target)
-            self.model.pool.add(answers)
-            self.advance(outcome.rows)
+        for outcome, (_, draft), (_, target) in zip(results, parts, jobs, strict=True):
+            with _writing(target):
+                draft.replace(target)
+            advance(outcome.rows)
             yield outcome
 
 
-def _answer_file(
-    replica: Replica, reading: Reading, collect: bool, known: bool, part: tuple[Path, Path | None]
-) -> tuple[Outcome, Answers]:
-    source, draft = part
-    if draft and not draft.parent.is_dir():
+def _predict_file(replica: Replica, reading: Reading, job: tuple[Path, Path]) -> Outcome:
+    _, draft = job
+    if not draft.parent.is_dir():
         raise InputError(
-            f"a worker cannot see {draft.parents[1]}; write to storage that all of them share"
+            "a worker cannot see ", draft.parents[1], "; write to storage that all of them share"
         )
-    gathering = Gathering(known=known)
-    answer = partial(map, partial(ask, replica, collect=collect))
-    label_type = label_type_of(replica.classes)
-    outcome = answer_table(source, draft, reading, label_type, answer, gathering.add)
-    if gathering.dropped:
-        outcome.notes.append(
-            f"Dropped the first {gathering.dropped:,} unknown items: the pool cannot hold them all."
-        )
-    return outcome, gathering.answers()
+    predict = partial(map, partial(predict_batch, replica, collect=False))
+    [outcome] = predict_tables([job], reading, label_type_of(replica.classes), predict)
+    return outcome
 
 
 @contextmanager
@@ -168,8 +149,8 @@ def _make(folders: set[Path]) -> None:
 
 
 @contextmanager
-def _writing(path: Location) -> Iterator[None]:
+def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
+        raise InputError(path, f": cannot be written: {error.strerror}.") from error

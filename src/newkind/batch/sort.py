@@ -8,7 +8,6 @@ from pathlib import Path
 
 from newkind import formats, progress
 from newkind.batch import notes
-from newkind.batch.tables import PICTURES_A_BATCH
 from newkind.errors import InputError
 from newkind.formats.rows import unique
 from newkind.items.checking import Label
@@ -47,11 +46,10 @@ def _labels(model: Model, source: Path) -> dict[Path, Label | None]:
     with formats.open_table(source) as table, progress.task("Files", 0) as advance:
         if "file" not in table.columns:
             raise InputError(f"{source} must hold pictures, or files of one text each")
-        for rows in table.batches(PICTURES_A_BATCH):
-            items = [table.item(row, number) for number, row in enumerate(rows, len(labels) + 1)]
-            for row, prediction in zip(rows, model.predict(items), strict=True):
+        for batch in table.item_batches():
+            for row, prediction in zip(batch.rows, model.predict(batch.items), strict=True):
                 labels[source / str(row["file"])] = prediction.label
-            advance(len(rows))
+            advance(len(batch.rows))
     notes.say([str(source)], [table.notes])
     return labels
 

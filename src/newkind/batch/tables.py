@@ -1,18 +1,18 @@
-"""Stream one table's rows through a model, and write them out with their answers."""
+"""Stream tables' rows through a model, and write them out with their predictions."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from newkind import formats
-from newkind.errors import InputError
-from newkind.formats import Table
+from newkind.errors import InputError, Message
+from newkind.formats import Batch, Location, Table
 from newkind.formats.pictures import writable
 from newkind.formats.rows import Row
-from newkind.formats.table import Location
 from newkind.loop.answering import Answers
 from newkind.results import Prediction
 
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from newkind.loop.replica import Replica
     from newkind.model import Model
 
-ROWS_A_BATCH = 8192
-PICTURES_A_BATCH = 512
 ADDED_COLUMNS = ("predicted", "best", "confidence")
 
 Write = Callable[[list[Row], list[Prediction]], None]
+Task = tuple[Batch, Message]
+"""A batch without its rows, and where it starts, for errors."""
 
 
 @dataclass(frozen=True)
@@ -36,25 +36,12 @@ class Reading:
     id: str | None = None
     time: str | None = None
 
-    @contextmanager
-    def open(self, source: Location) -> Iterator[tuple[Table, str | None, str | None]]:
-        """The table, with its column of ids and its column of times."""
-        with formats.open_table(source, text=self.text, sheet=self.sheet) as table:
-            ids, times = (table.column(name) if name else None for name in (self.id, self.time))
-            yield table, ids, times
+    def open(self, source: Location) -> AbstractContextManager[Table]:
+        return formats.open_table(source, **asdict(self))
 
     def check(self, source: Location) -> None:
         with self.open(source):
             pass
-
-
-@dataclass(frozen=True)
-class Batch:
-    items: list[Any]
-    ids: list[Any] | None
-    times: list[Any] | None
-    place: str
-    """Where it starts, for messages."""
 
 
 @dataclass
@@ -64,53 +51,57 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
 
 
-def ask(model: "Model | Replica", batch: Batch, *, collect: bool) -> Answers:
+def predict_batch(model: "Model | Replica", task: Task, *, collect: bool) -> Answers:
+    batch, place = task
     try:
         if collect:
             return model.answer(batch.items, ids=batch.ids, times=batch.times)
         return Answers(model.predict(batch.items))
     except InputError as error:
-        raise InputError(f"{batch.place}{error}") from None
+        raise InputError(place, error.message) from None
 
 
-def answer_table(
-    source: Location,
-    target: Location | None,
+def predict_tables(
+    jobs: Sequence[tuple[Location, Location | None]],
     reading: Reading,
     label_type: type,
-    answer: Callable[[Iterator[Batch]], Iterable[Answers]],
-    take: Callable[[Answers], None],
-) -> Outcome:
-    """`answer` keeps the order of the batches, and may read ahead. `take` sees each result."""
-    outcome = Outcome()
-    waiting: deque[list[Row]] = deque()
-    with ExitStack() as stack:
-        table, ids, times = stack.enter_context(reading.open(source))
-        write = None
-        if target is not None:
-            write = stack.enter_context(writing(target, table, label_type, outcome.notes))
+    predict: Callable[[Iterator[Task]], Iterator[Answers]],
+    take: Callable[[Answers], None] | None = None,
+) -> Iterator[Outcome]:
+    """Finish each (source, target) in turn. `take` sees each batch's result.
 
-        def batches() -> Iterator[Batch]:
-            name, done = "" if os.fspath(source) == "-" else f"{os.fspath(source)}: ", 0
-            for rows in table.batches(PICTURES_A_BATCH if table.holds_pictures else ROWS_A_BATCH):
-                waiting.append(rows)
-                yield Batch(
-                    [table.item(row, number) for number, row in enumerate(rows, done + 1)],
-                    [row.get(ids) for row in rows] if ids else None,
-                    [row.get(times) for row in rows] if times else None,
-                    f"{name}after row {done:,}, " if done else name,
-                )
-                done += len(rows)
+    `predict` keeps the order of the batches, and may read ahead, also into later files.
+    """
+    waiting: deque[tuple[Table, Batch]] = deque()
 
-        for answers in answer(batches()):
-            rows = waiting.popleft()
-            take(answers)
-            if write:
-                write(rows, answers.predictions)
-            outcome.rows += len(rows)
-            outcome.unknown += sum(one.label is None for one in answers.predictions)
-    outcome.notes[:0] = table.notes
-    return outcome
+    def tasks() -> Iterator[Task]:
+        for source, _ in jobs:
+            name = () if os.fspath(source) == "-" else (Path(source), ": ")
+            with reading.open(source) as table:
+                for batch in table.item_batches():
+                    waiting.append((table, batch))
+                    row = f"after row {batch.start:,}, " if batch.start else ""
+                    yield replace(batch, rows=[]), Message(*name, row)
+
+    results = predict(tasks())
+    for _, target in jobs:
+        outcome, write = Outcome(), None
+        with ExitStack() as stack:
+            for answers in results:
+                table, batch = waiting.popleft()
+                if target is not None:
+                    write = write or stack.enter_context(
+                        writing(target, table, label_type, outcome.notes)
+                    )
+                    write(batch.rows, answers.predictions)
+                if take:
+                    take(answers)
+                outcome.rows += len(batch.rows)
+                outcome.unknown += sum(one.label is None for one in answers.predictions)
+                if batch.last:
+                    break
+        outcome.notes[:0] = table.notes
+        yield outcome
 
 
 @contextmanager
@@ -140,7 +131,7 @@ def writing(
 
 
 def added_columns(columns: Iterable[str]) -> tuple[str, ...]:
-    """Names for the answers that overwrite no column."""
+    """Names for the predictions that overwrite no column."""
     taken = {str(column).casefold() for column in columns}
     added: tuple[str, ...] = ADDED_COLUMNS
     copy = 1

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -93,12 +93,10 @@ def noun(model: "Model") -> str:
 
 
 def workers(scheduler: str | None, device: str | None) -> "AbstractContextManager[Workers | None]":
-    if scheduler is None:
-        return nullcontext()
-    from newkind.batch.dask import connect
+    from newkind.batch.workers import connect
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as errors
-    return connect(scheduler, device)
+    return connect(scheduler, device if scheduler else None)
 
 
 def typed_name(name: str, model: "Model") -> "Label":

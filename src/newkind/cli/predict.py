@@ -45,7 +45,7 @@ def predict(
 ) -> None:
     """Label texts or pictures, or say that they are unknown."""
     from newkind.batch import paths
-    from newkind.batch.predict import answer_files
+    from newkind.batch.predict import predict_files
     from newkind.batch.tables import Reading
 
     if sources and texts and all(map(os.path.exists, texts)):  # the shell has expanded a pattern
@@ -69,7 +69,7 @@ def predict(
     if len(files) > 1 and not (target or as_json or collect):
         raise InputError(f"{len(files):,} files need --output FOLDER, --json or --collect")
     with o.workers(scheduler, device) as workers:
-        totals = answer_files(
+        totals = predict_files(
             model,
             files,
             Reading(text, sheet, id_column, time_column),

@@ -47,7 +47,7 @@ def discover(
     as_json: o.Json = False,
 ) -> None:
     """Group the pooled items into named proposals. With files, this can also start a model."""
-    from newkind.batch.predict import answer_files
+    from newkind.batch.predict import predict_files
     from newkind.batch.tables import Reading
 
     reading = Reading(text, sheet, id_column, time_column)
@@ -65,7 +65,7 @@ def discover(
     ) as model:
         if files:
             with o.workers(scheduler, device) as workers:
-                totals = answer_files(model, files, reading, collect=True, workers=workers)
+                totals = predict_files(model, files, reading, collect=True, workers=workers)
             say(f"Collected {totals}.")
         found = model.discover(granularity=granularity, grouping=grouping, naming=naming)
         _list(model, found, as_json)

@@ -1,8 +1,8 @@
 """Users' files: read examples, stream the rows of a table, and write both back."""
 
 from newkind.formats.examples import Examples, read
-from newkind.formats.rows import NO_CLASS
-from newkind.formats.table import Table, open_table
+from newkind.formats.rows import NONE_LABEL
+from newkind.formats.table import Batch, Location, Table, open_table
 from newkind.formats.writing import (
     Writer,
     holds_pictures,
@@ -12,8 +12,10 @@ from newkind.formats.writing import (
 )
 
 __all__ = [
-    "NO_CLASS",
+    "NONE_LABEL",
+    "Batch",
     "Examples",
+    "Location",
     "Table",
     "Writer",
     "holds_pictures",

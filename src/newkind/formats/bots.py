@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from newkind.formats.rows import NO_CLASS
+from newkind.formats.rows import NONE_LABEL
 from newkind.formats.source import Source
 from newkind.plurals import counted
 
@@ -60,7 +60,7 @@ def _luis(source: Source, document: dict[str, Any]) -> Pairs:
         source.notes.append(f"Skipped {counted(len(patterns), 'pattern')}: they are not texts.")
     for utterance in document["utterances"]:
         intent = utterance["intent"]
-        yield utterance["text"], NO_CLASS if intent == "None" else intent
+        yield utterance["text"], NONE_LABEL if intent == "None" else intent
 
 
 def _watson(source: Source, document: dict[str, Any]) -> Pairs:
@@ -68,4 +68,4 @@ def _watson(source: Source, document: dict[str, Any]) -> Pairs:
         for example in intent["examples"]:
             yield example if isinstance(example, str) else example["text"], intent["intent"]
     for example in document.get("counterexamples") or ():
-        yield example["text"], NO_CLASS
+        yield example["text"], NONE_LABEL

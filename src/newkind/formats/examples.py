@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from newkind.formats import columns
-from newkind.formats.rows import NO_CLASS, shown
+from newkind.formats.rows import NONE_LABEL, shown
 from newkind.formats.source import Source
-from newkind.formats.table import Item, Location, Table, path_of
+from newkind.formats.table import NO_ROWS, Location, Table, path_of
+from newkind.items.checking import Label
 from newkind.plurals import counted
-
-Label = str | int | None
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Examples:
 
     items: list[Any]
     """Texts, or pictures as paths or bytes."""
-    labels: list[Label]
+    labels: list[Label | None]
     notes: list[str]
     ids: list[Any] | None = None
     times: list[Any] | None = None
@@ -53,55 +52,52 @@ def read(
             needs_labels=True,
             trusted=trusted,
         )
-        table = Table(opened)
+        table = Table(opened, id, time)
         column = columns.label_column(opened, table.rows, table.text)
         if table.rows.named:
             opened.notes.append(f"{table.contents} are in {table.text!r} and labels in {column!r}.")
-        named = [None if name is None else table.column(name) for name in (id, time)]
-        details: dict[str | None, list[Any]] = {name: [] for name in named if name}
-        items, cells = _pairs(opened, table, column, details)
+        items, cells, ids, times = _by_label(opened, table, column)
     if not items:
-        raise opened.error("has no rows. Check that it was saved or exported in full.")
+        raise opened.error(NO_ROWS)
     labels = _labels(opened, cells, none, typed=table.rows.typed)
-    return Examples(items, labels, opened.notes, *map(details.get, named))
+    return Examples(items, labels, opened.notes, ids or None, times or None)
 
 
-def _pairs(
-    source: Source, table: Table, column: str, details: dict[Any, list[Any]]
-) -> tuple[list[Item], list[object]]:
-    """The items and their label cells. The columns in `details` are filled alongside."""
-    items: list[Item] = []
-    cells: list[object] = []
+def _by_label(source: Source, table: Table, column: str) -> tuple[list[Any], ...]:
+    """Items, label cells, ids and times, with a row once for each of its labels."""
+    found: tuple[list[Any], ...] = [], [], [], []
+    items, cells, ids, times = found
     several = 0
-    for number, row in enumerate(table.rows.stream, 1):
-        item, cell = table.item(row, number), row.get(column)
-        labels = (cell or [""]) if isinstance(cell, list) else [cell]
-        several += len(labels) > 1
-        for label in labels:
-            if isinstance(label, (list, dict)):
-                raise source.error(
-                    f"row {number} has an object in {column!r}, not a label. "
-                    "Pass --label with another column."
-                )
-            items.append(item)
-            cells.append(label)
-            for name, detail in details.items():
-                detail.append(row.get(name))
+    for batch in table.item_batches():
+        places = []
+        for place, row in enumerate(batch.rows):
+            labels = (cell or [""]) if isinstance(cell := row[column], list) else [cell]
+            several += len(labels) > 1
+            for label in labels:
+                if isinstance(label, (list, dict)):
+                    raise source.error(
+                        f"row {batch.start + place + 1} has an object in {column!r}, not a label. "
+                        "Pass --label with another column."
+                    )
+                places.append(place)
+                cells.append(label)
+        for whole, part in ((items, batch.items), (ids, batch.ids), (times, batch.times)):
+            whole.extend(map(part.__getitem__, places) if part else ())
     if several:
         source.notes.append(f"Kept {counted(several, 'row')} with several labels under each.")
-    return items, cells
+    return found
 
 
 def _labels(
     source: Source, cells: list[object], none: str | int | None, *, typed: bool
-) -> list[Label]:
+) -> list[Label | None]:
     names = list(map(shown, cells))
     distinct = set(names)
     nones = {name for name in distinct if none is not None and columns.same_name(name, str(none))}
     if none is not None and not nones:
         source.notes.append(f"No row has the label {none!r}.")
-    meaning: dict[str, Label] = {name: name for name in distinct} | dict.fromkeys(
-        {*nones, NO_CLASS}
+    meaning: dict[str, Label | None] = {name: name for name in distinct} | dict.fromkeys(
+        {*nones, NONE_LABEL}
     )
     classes = {name for name in distinct if meaning[name]}
     if typed and all(_is_whole(c) for c, n in zip(cells, names, strict=True) if n in classes):

@@ -24,7 +24,7 @@ def read_one(source: Source) -> Rows:
     return Rows(["image"], iter([{"image": source.path}]), named=False)
 
 
-def column(source: Source, rows: Rows) -> str | None:
+def picture_column(source: Source, rows: Rows) -> str | None:
     """The column of pictures, unless the table's items are texts."""
     sample = rows.sample(ROWS_LOOKED_AT)
     asked = None if source.text is None else columns.resolve(source, rows.columns, source.text)

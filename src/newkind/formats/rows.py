@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 Row = dict[str, object]
 
-NO_CLASS = "__none__"
+NONE_LABEL = "__none__"
 """The label that means "none of the classes" in any file, with no option needed."""
 
 SAMPLE_ROWS = 1000

@@ -3,71 +3,93 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
+from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 from newkind.formats import columns, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
-from newkind.items.pictures import PictureFile
 
 Location = str | os.PathLike[str]
-Item = str | Path | PictureFile
+
+ROWS_A_BATCH = 8192
+PICTURES_A_BATCH = 512
+NO_ROWS = "has no rows. Check that it was saved or exported in full."
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of a table, with each one's item and, if their columns were named, its id and time."""
+
+    rows: list[Row]
+    items: list[Any]
+    ids: list[Any] | None
+    times: list[Any] | None
+    start: int
+    """How many rows came before."""
+    last: bool
 
 
 class Table:
     """An open file. `notes` can grow until its last row is read."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, id: str | None = None, time: str | None = None) -> None:
         self._source = source
         self.rows = open_rows(source)
         if not self.rows.columns:
-            raise source.error("has no rows. Check that it was saved or exported in full.")
+            raise source.error(NO_ROWS)
         self.columns = self.rows.columns
         self.notes = source.notes
-        column = pictures.column(source, self.rows)
+        column = pictures.picture_column(source, self.rows)
         self.holds_pictures = column is not None
         self.text = column or columns.text_column(source, self.rows)
         """The column of the items, whichever kind they are."""
+        self._id, self._time = (
+            columns.resolve(source, self.columns, name) if name else None for name in (id, time)
+        )
 
     @property
     def contents(self) -> str:
         return "Pictures" if self.holds_pictures else "Texts"
 
-    def column(self, name: str) -> str:
-        """The column that a user means by a name in any letter case, or by a number from 1."""
-        return columns.resolve(self._source, self.columns, name)
-
     def batches(self, size: int) -> Iterator[list[Row]]:
-        """The rows in order. Each has every column, and texts are str. `item` gives pictures."""
+        """The rows in order. Each has every column, and texts are str."""
+        return (batch.rows for batch in self.item_batches(size) if batch.rows)
+
+    def item_batches(self, size: int | None = None) -> Iterator[Batch]:
+        """All but the last are full. The last may be empty, and the file is closed by then."""
+        size = size or (PICTURES_A_BATCH if self.holds_pictures else ROWS_A_BATCH)
         empty: Row = dict.fromkeys(self.columns)
         late: set[str] = set()
-        done = 0
-        while batch := [empty | row for row in islice(self.rows.stream, size)]:
-            for number, row in enumerate(batch, done + 1):
-                if type(row[self.text]) is not str and not self.holds_pictures:
-                    row[self.text] = self.item(row, number)
-                if len(row) > len(empty):
-                    late.update(row.keys() - empty)
-            done += len(batch)
-            yield batch
+        for start in count(0, size):
+            rows = [empty | row for row in islice(self.rows.stream, size)]
+            late.update(*(row.keys() - empty for row in rows if len(row) > len(empty)))
+            items = [self._item(row, number) for number, row in enumerate(rows, start + 1)]
+            ids, times = (
+                [row[name] for row in rows] if name else None for name in (self._id, self._time)
+            )
+            if len(rows) < size:
+                break
+            yield Batch(rows, items, ids, times, start, last=False)
         if late:
             self.notes.append(f"Keys that came too late to be columns: {listed(sorted(late))}.")
         self._source.closing.close()  # Windows cannot replace an open file with its own output
+        yield Batch(rows, items, ids, times, start, last=True)
 
-    def item(self, row: Row, number: int) -> Item:
-        cell = row.get(self.text)
+    def _item(self, row: Row, number: int) -> object:
+        cell = row[self.text]
         if self.holds_pictures:
             return pictures.item(self._source, cell, number)
-        if isinstance(cell, str):
-            return cell
         if isinstance(cell, list | dict):
             raise self._source.error(
                 f"row {number} has a list or an object in {self.text!r}, not a text. "
                 "Pass --text with another column."
             )
-        return shown(cell)
+        row[self.text] = text = cell if type(cell) is str else shown(cell)
+        return text
 
 
 @contextmanager
@@ -76,11 +98,14 @@ def open_table(
     *,
     text: str | None = None,
     sheet: str | None = None,
+    id: str | None = None,
+    time: str | None = None,
     trusted: bool = True,
 ) -> Iterator[Table]:
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
-        table = Table(Source(path_of(source), closing, text=text, sheet=sheet, trusted=trusted))
+        opened = Source(path_of(source), closing, text=text, sheet=sheet, trusted=trusted)
+        table = Table(opened, id, time)
         if table.rows.named:
             table.notes.append(f"{table.contents} are in {table.text!r}.")
         yield table

@@ -13,10 +13,11 @@ from typing import BinaryIO
 
 from newkind.errors import InputError
 from newkind.formats.columns import same_name
-from newkind.formats.examples import Label, read
-from newkind.formats.rows import NO_CLASS, CannotHoldError, Target, Write, listed
+from newkind.formats.examples import read
+from newkind.formats.rows import NONE_LABEL, CannotHoldError, Target, Write, listed
 from newkind.formats.suffixes import FORMATS
 from newkind.formats.table import Location, Table, path_of
+from newkind.items.checking import Label
 from newkind.items.pictures import Picture
 
 EXAMPLE_BATCH = 10_000
@@ -61,16 +62,16 @@ def write_table(
 def write_examples(
     target: Location,
     items: Sequence[str],
-    labels: Sequence[Label],
+    labels: Sequence[Label | None],
     *,
     none: str | int | None = None,
 ) -> list[str]:
     """Write examples so that `read`, given the same `none`, gives them back. Returns notes.
 
-    `none` is the label written for "none of the classes": `NO_CLASS` unless given.
+    `none` is the label written for "none of the classes": `NONE_LABEL` unless given.
     """
     path = path_of(target)
-    written = _written(target, labels, NO_CLASS if none is None else none)
+    written = _written(target, labels, NONE_LABEL if none is None else none)
     if path is None:
         return _put(path, sys.stdout.buffer, items, written)
     with _draft(path) as draft:
@@ -91,7 +92,7 @@ def write_examples(
 def write_pictures(
     target: Location,
     pictures: Sequence[Picture],
-    labels: Sequence[Label],
+    labels: Sequence[Label | None],
     *,
     none: str | int | None = None,
 ) -> list[str]:
@@ -99,7 +100,9 @@ def write_pictures(
     whole = holds_pictures(target)
     if not whole and any(picture.form != "path" for picture in pictures):
         raise InputError(f"{target}: some pictures have no path to write. Write a .parquet file.")
-    rows = zip(pictures, _written(target, labels, NO_CLASS if none is None else none), strict=True)
+    rows = zip(
+        pictures, _written(target, labels, NONE_LABEL if none is None else none), strict=True
+    )
     with write_table(target, ["image", "label"]) as writer:
         for picture, label in rows:
             cell = {"bytes": picture.source, "path": picture.name} if whole else picture.name
@@ -111,7 +114,7 @@ def holds_pictures(target: Location) -> bool:
     return Path(target).suffix.lower() == ".parquet"
 
 
-def _written(target: Location, labels: Sequence[Label], none: str | int) -> list[str | int]:
+def _written(target: Location, labels: Sequence[Label | None], none: str | int) -> list[str | int]:
     classes = set(labels) - {None}
     if any(same_name(str(name), str(none)) for name in classes):
         raise InputError(f"{target}: {none!r} is a class. Pass --none with another label.")
@@ -121,7 +124,7 @@ def _written(target: Location, labels: Sequence[Label], none: str | int) -> list
 
 
 def _put(
-    path: Path | None, file: BinaryIO, items: Sequence[str], labels: Sequence[Label]
+    path: Path | None, file: BinaryIO, items: Sequence[str], labels: Sequence[Label | None]
 ) -> list[str]:
     with _writer(path, file, ["text", "label"], {}) as writer:
         for start in range(0, len(items), EXAMPLE_BATCH):
@@ -131,7 +134,7 @@ def _put(
     return writer.notes
 
 
-def _tally(items: Sequence[str], labels: Sequence[Label]) -> Counter[tuple[str, str | None]]:
+def _tally(items: Sequence[str], labels: Sequence[Label | None]) -> Counter[tuple[str, str | None]]:
     names = (None if label is None else str(label) for label in labels)
     return Counter(zip(items, names, strict=True))
 

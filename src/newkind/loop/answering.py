@@ -1,6 +1,5 @@
 """Predict, and prepare what was predicted for the pool."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -22,8 +21,6 @@ class Answers:
     entries: list[tuple[Entry, bool]] = field(default_factory=list, repr=False)
     """Each item that is not blank, and whether it is unknown."""
     encoder: Identity | None = field(default=None, repr=False)
-    left_out: Counter[tuple[float, bool]] = field(default_factory=Counter, repr=False)
-    """By day and verdict, how many more items count as traffic without being pooled."""
 
 
 def answer(

@@ -32,15 +32,13 @@ class Pool:
 
     def add(self, *answered: Answers) -> None:
         """Keep the items that `Model.answer` answered, in one transaction."""
-        batches = [
-            (one.encoder, one) for one in answered if one.encoder and (one.entries or one.left_out)
-        ]
+        batches = [(one.encoder, one) for one in answered if one.encoder and one.entries]
         if not batches:
             return
         with self._core.database.write() as db:
             for encoder, one in batches:
                 self._core.encoding.keep(db, encoder)
-                pool.tally(db, one.entries, one.left_out)
+                pool.tally(db, one.entries)
                 pool.add(db, [row for row in one.entries if row[1] or self._core.keeper.relearns])
             pool.trim(db, MOST_KNOWN, unknown=False)
             dropped = pool.trim(db, MOST_UNKNOWN, unknown=True)

@@ -24,7 +24,7 @@ def export(core: Core, target: str | os.PathLike[str], none: str | None) -> int:
         notes = formats.write_examples(target, [row.item for row in rows], labels, none=none)
     if none is None and (strays := labels.count(None)):
         notes.append(
-            f"The label {formats.NO_CLASS} marks {counted(strays, 'example')} of no class; "
+            f"The label {formats.NONE_LABEL} marks {counted(strays, 'example')} of no class; "
             "--none sets another."
         )
     if (learned := sum(sizes.values())) > len(rows):

@@ -1,10 +1,10 @@
 """Take a request's body as a file, and read it."""
 
 import re
+import sys
 import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +12,6 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from newkind import formats
-from newkind.batch.tables import ROWS_A_BATCH
 from newkind.errors import InputError, Term, worded
 from newkind.items import checking
 from newkind.items.pictures import Picture, PictureFile
@@ -57,16 +56,12 @@ class Upload:
         o = self.options
         if o.label or o.none:
             raise InputError("the options label and none are for learning, not collecting")
-        with formats.open_table(self.path, text=o.text, sheet=o.sheet, trusted=False) as table:
-            names = [table.column(one) if one else None for one in (o.id, o.time)]
-            rows = [
-                [table.item(row, number), *(name and row.get(name) for name in names)]
-                for number, row in enumerate(chain.from_iterable(table.batches(ROWS_A_BATCH)), 1)
-            ]
-        if not rows:
+        named = o.model_dump(include={"text", "sheet", "id", "time"})
+        with formats.open_table(self.path, trusted=False, **named) as table:
+            [whole] = table.item_batches(sys.maxsize)
+        if not (items := whole.items):
             raise InputError(f"{o.name} has no rows")
-        items, ids, times = zip(*rows, strict=True)
-        details = checking.as_ids(ids, len(rows)), checking.as_times(times, len(rows))
+        details = checking.as_ids(whole.ids, len(items)), checking.as_times(whole.times, len(items))
         lasting = list(map(self._lasting, items))
         for item in checking.as_items(lasting):
             if isinstance(item, Picture):

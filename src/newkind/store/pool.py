@@ -1,7 +1,7 @@
 """The pooled items of a model, and the count of all that was collected."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from sqlite3 import Connection
 from typing import Any
@@ -36,13 +36,9 @@ def add(db: Connection, rows: Sequence[tuple[Entry, bool]]) -> None:
     pictures.add(db, (entry for entry, _ in rows))
 
 
-def tally(
-    db: Connection,
-    rows: Sequence[tuple[Entry, bool]],
-    more: Mapping[tuple[float, bool], int] | None = None,
-) -> None:
-    """Count each (entry, is unknown) in its day's traffic, and `more` by (day, is unknown)."""
-    days = Counter((entry.time // DAY, unknown) for entry, unknown in rows) + Counter(more)
+def tally(db: Connection, rows: Sequence[tuple[Entry, bool]]) -> None:
+    """Count each (entry, is unknown) in its day's traffic."""
+    days = Counter((entry.time // DAY, unknown) for entry, unknown in rows)
     db.executemany(
         "INSERT INTO traffic VALUES (?, ?, ?) ON CONFLICT (day) DO UPDATE "
         "SET items = items + excluded.items, unknown = unknown + excluded.unknown",

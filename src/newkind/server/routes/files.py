@@ -11,8 +11,8 @@ from fastapi.responses import FileResponse, Response
 
 from newkind.arrays import blocks
 from newkind.batch.learn import learn_examples
-from newkind.batch.tables import ROWS_A_BATCH
 from newkind.errors import InputError
+from newkind.formats.table import ROWS_A_BATCH
 from newkind.items.checking import EMPTY, Label
 from newkind.items.pictures import caption
 from newkind.results import Change
