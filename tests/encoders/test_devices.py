@@ -11,7 +11,7 @@ from sklearn.datasets import load_sample_image
 
 from newkind import InputError, Model, encoders
 from newkind.arrays import unit
-from newkind.encoders import cache, prepare
+from newkind.encoders import prepare
 from newkind.items import checking
 
 
@@ -74,7 +74,7 @@ def test_an_encoder_that_cannot_move_says_so(device, caplog):
 
 
 def test_a_cache_copied_without_the_originals_finds_them_again(tmp_path):
-    _, manifest = cache.prepared(encoders.ENGLISH)
+    _, manifest = encoders.prepared(encoders.ENGLISH)
     moved = replace(manifest, source=str(tmp_path / "gone"))
     assert prepare.original(encoders.ENGLISH, moved) == Path(manifest.source)
 

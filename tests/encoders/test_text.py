@@ -23,7 +23,7 @@ def encoder():
 
 @pytest.fixture(scope="module")
 def source(encoder):
-    return Path(cache.prepared(encoders.ENGLISH)[1].source)
+    return Path(encoders.prepared(encoders.ENGLISH)[1].source)
 
 
 @pytest.fixture

@@ -114,7 +114,7 @@ def test_a_first_label_that_ends_in_a_usual_name_makes_no_header(save, text):
 
 def test_an_unusual_header_needs_the_flags(save):
     path = save("a.csv", "Alle Anfragen im März\n\nAnfrage;Thema\nwo ist sie;karte\n")
-    with pytest.raises(InputError, match=r"'Anfrage', 'Thema'.*--text and --label"):
+    with pytest.raises(InputError, match=r"'Anfrage', 'Thema'.*text= and label="):
         read(path)
     assert pairs(path, text="anfrage", label="THEMA") == [("wo ist sie", "karte")]
 
@@ -122,12 +122,12 @@ def test_an_unusual_header_needs_the_flags(save):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("body,message,label\na,b,c\n", {}, "'body', 'message', 'label'. Pass --text"),
-        ("text,text,label\na,b,c\n", {}, r"'text', 'text \(2\)', 'label'. Pass --text"),
-        ("text,topic,category\na,b,c\n", {}, "Pass --label"),
-        ("id,text\n1,a\n2,b\n", {}, "Pass --label"),
+        ("body,message,label\na,b,c\n", {}, "'body', 'message', 'label'. Pass text="),
+        ("text,text,label\na,b,c\n", {}, r"'text', 'text \(2\)', 'label'. Pass text="),
+        ("text,topic,category\na,b,c\n", {}, "Pass label="),
+        ("id,text\n1,a\n2,b\n", {}, "Pass label="),
         ("text,label\na,b\nc,d\n", {"label": "b"}, "no column 'b'. Its columns are 'text', 'la"),
-        ("text,label\na,b\n", {"label": "text"}, "--text"),
+        ("text,label\na,b\n", {"label": "text"}, "text="),
         ("text\none, two\n", {}, "no labels"),
         ('text,label\n"a\nb",c\none, two,d\n', {}, "line 4: has 3 cells"),
         ('text,label\na,b\n"open,c\nd,e\n', {}, "line 3: has a quote"),

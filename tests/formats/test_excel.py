@@ -43,9 +43,9 @@ def test_the_first_visible_sheet_is_read_unless_another_is_named(path):
         fill(book.add_worksheet("Data"), [["text", "label"], ["hi", "x"]])
         hidden.hide()
     assert read(path, sheet="data").items == ["hi"]
-    with pytest.raises(InputError, match="'Read me' of 'Lists', 'Read me', 'Data'; --sheet"):
+    with pytest.raises(InputError, match="'Read me' of 'Lists', 'Read me', 'Data'; sheet="):
         read(path)
-    with pytest.raises(InputError, match="Pass --sheet with one of 'Lists'"):
+    with pytest.raises(InputError, match="Pass sheet= with one of 'Lists'"):
         read(path, sheet="Other")
 
 

@@ -58,7 +58,7 @@ def test_integer_labels_that_become_text_are_told(tmp_path):
 def test_what_would_not_come_back_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"would change 'text'. Write a \.jsonl file"):
         write_examples(tmp_path / "a.csv", ["a", "text"], ["x", "label"])
-    with pytest.raises(InputError, match=r"'oos' is a class. Pass --none"):
+    with pytest.raises(InputError, match=r"'oos' is a class. Pass none="):
         write_examples(tmp_path / "a.csv", ["a", "b"], ["OOS", None], none="oos")
     assert not list(tmp_path.iterdir())
 

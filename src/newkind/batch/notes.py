@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 log = logging.getLogger("newkind")
 
@@ -17,4 +18,4 @@ def say(files: Sequence[str], notes: Iterable[Iterable[str]]) -> None:
         if len(others) + 1 == len(files):
             log.info("%s", note)
         else:
-            log.info("%s%s: %s", first, f" and {len(others):,} more" if others else "", note)
+            log.info("%s%s: %s", Path(first), f" and {len(others):,} more" if others else "", note)

@@ -1,4 +1,4 @@
-"""Which files a user means, and where the answers for each one go."""
+"""Which files a user means, and where the predictions for each one go."""
 
 import glob
 import os
@@ -26,7 +26,7 @@ def expand(sources: Sources) -> list[str]:
         elif matches := sorted(glob.glob(source, recursive=True)):  # noqa: PTH207
             files += matches
         else:
-            raise InputError(f"no file matches {source}")
+            raise InputError("no file matches ", Path(source))
     if not files:
         raise InputError("give at least one file")
     return files
@@ -43,7 +43,7 @@ def is_folder(output: Location, files: Sequence[str]) -> bool:
     if name != "-" and (name.endswith(("/", os.sep)) or os.path.isdir(name)):  # noqa: PTH112
         return True
     if len(files) > 1 and (name == "-" or suffix in KEPT_SUFFIXES):
-        raise InputError(f"{len(files):,} files need a folder as their output, not {name}")
+        raise InputError(f"{len(files):,} files need a folder as their output, not ", Path(name))
     return len(files) > 1 or not (suffix or name == "-")  # a pattern may match just one
 
 
@@ -61,8 +61,9 @@ def targets(files: Sequence[str], folder: Path) -> list[Path]:
             target = target.with_name(f"{target.name}.csv")
         if (real := target.resolve()) in taken:
             raise InputError(
-                f"{target} would be written over an input, or twice; "
-                "give each file once, and an output folder apart from them"
+                target,
+                " would be written over an input, or twice; "
+                "give each file once, and an output folder apart from them",
             )
         taken.add(real)
         found.append(target)

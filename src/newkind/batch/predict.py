@@ -21,6 +21,7 @@ from newkind.batch.tables import (
 )
 from newkind.errors import InputError
 from newkind.formats import Location
+from newkind.formats.replacing import DRAFT_PREFIX, writing_to
 from newkind.loop.answering import Answers
 from newkind.loop.replica import Replica
 from newkind.loop.workers import Workers
@@ -114,7 +115,7 @@ def _by_file(
         parts = [(Path(file), drafts / f"{n}-{to.name}") for n, (file, to) in enumerate(jobs)]
         results = workers.map(job, parts)
         for outcome, (_, draft), (_, target) in zip(results, parts, jobs, strict=True):
-            with _writing(target):
+            with writing_to(target):
                 draft.replace(target)
             advance(outcome.rows)
             yield outcome
@@ -134,7 +135,7 @@ def _predict_file(replica: Replica, reading: Reading, job: tuple[Path, Path]) ->
 @contextmanager
 def _drafts(folder: Path) -> Iterator[Path]:
     """It takes with it whatever a killed worker left half written."""
-    drafts = folder / f".newkind-{secrets.token_hex(4)}"
+    drafts = folder / f"{DRAFT_PREFIX}{secrets.token_hex(4)}"
     _make({drafts})  # not a TemporaryDirectory, which workers of another account cannot enter
     try:
         yield drafts
@@ -144,13 +145,5 @@ def _drafts(folder: Path) -> Iterator[Path]:
 
 def _make(folders: set[Path]) -> None:
     for folder in folders:
-        with _writing(folder):
+        with writing_to(folder):
             folder.mkdir(parents=True, exist_ok=True)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(path, f": cannot be written: {error.strerror}.") from error

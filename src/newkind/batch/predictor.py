@@ -1,4 +1,4 @@
-"""A model as a function from a batch of rows to the same rows with their answers."""
+"""A model as a function from a batch of rows to the same rows with their predictions."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -22,7 +22,7 @@ class Predictor:
     Each call uses one core.
 
     Args:
-        model: It answers as this does now, whatever this learns later.
+        model: It predicts as this does now, whatever this learns later.
         column: Holds the texts, or the pictures as bytes, arrays or Hugging Face image cells.
         device: Where the workers run the encoder. By default, the model's.
     """
@@ -36,7 +36,7 @@ class Predictor:
             return map(self, batch)
         if isinstance(batch, pa.Table | pa.RecordBatch):
             self._check(batch.column_names)
-            added = self._answers(batch[self._column].to_pylist(), batch.column_names)
+            added = self._predicted(batch[self._column].to_pylist(), batch.column_names)
             for name, values in added.items():
                 batch = batch.append_column(name, values)
             return batch
@@ -45,7 +45,7 @@ class Predictor:
                 f"a batch is Arrow data, a pandas frame or a dict, not a {type(batch).__name__}"
             )
         self._check(list(batch))
-        added = self._answers(list(batch[self._column]), list(batch))
+        added = self._predicted(list(batch[self._column]), list(batch))
         if isinstance(batch, Mapping):
             return {**batch, **{name: _as_numpy(one) for name, one in added.items()}}
         from pandas.arrays import ArrowExtensionArray  # keeps integers whole beside a null
@@ -59,7 +59,7 @@ class Predictor:
                 f"give Predictor one of {listed(map(str, columns))}"
             )
 
-    def _answers(self, items: list[Any], columns: list[str]) -> dict[str, Any]:
+    def _predicted(self, items: list[Any], columns: list[str]) -> dict[str, Any]:
         """Arrow arrays, whose types are the same for every batch, even an empty one."""
         with one_core():
             rows = list(map(cells, self._replica.predict(map(_item, items))))

@@ -24,9 +24,9 @@ _UNSAFE = re.compile(
 def sort_folder(model: Model, source: Path, target: Path) -> Counter[Label | None]:
     """Unknown files lie loose in `target`, where learning from it passes them over."""
     if not source.is_dir():
-        raise InputError(f"{source} is not a folder")
+        raise InputError(source, " is not a folder")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{target} exists already; name a new folder")
+        raise InputError(target, " exists already; name a new folder")
     labels = _labels(model, source)
     classes = sorted({label for label in labels.values() if label is not None})
     names = unique(_UNSAFE.sub("_", str(label)[:LONGEST_NAME]) for label in classes)
@@ -37,7 +37,7 @@ def sort_folder(model: Model, source: Path, target: Path) -> Counter[Label | Non
         for file, label in labels.items():
             shutil.copy2(file, _free(folders[label] / file.name))
     except OSError as error:
-        raise InputError(f"cannot copy to {target}: {error.strerror}") from error
+        raise InputError("cannot copy to ", target, f": {error.strerror}") from error
     return Counter(labels.values())
 
 
@@ -45,7 +45,7 @@ def _labels(model: Model, source: Path) -> dict[Path, Label | None]:
     labels: dict[Path, Label | None] = {}
     with formats.open_table(source) as table, progress.task("Files", 0) as advance:
         if "file" not in table.columns:
-            raise InputError(f"{source} must hold pictures, or files of one text each")
+            raise InputError(source, " must hold pictures, or files of one text each")
         for batch in table.item_batches():
             for row, prediction in zip(batch.rows, model.predict(batch.items), strict=True):
                 labels[source / str(row["file"])] = prediction.label

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from newkind.errors import InputError
+from newkind.errors import ForPython, InputError, Option
 from newkind.loop.workers import Workers
 
 
@@ -11,7 +11,11 @@ def connect(client: Any, device: str | None) -> AbstractContextManager[Workers |
     """`client` is a Dask client, a scheduler's address, or None to work in this process."""
     if client is None:
         if device is not None:
-            raise InputError("`device` is for a client's workers; without one, give it to Model")
+            raise InputError(
+                Option("device"),
+                " is for a client's workers",
+                ForPython("; without one, give it to Model"),
+            )
         return nullcontext()
     from newkind.batch.dask import dask_workers
 

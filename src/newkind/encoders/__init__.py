@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,8 +10,10 @@ from pkgutil import resolve_name
 from newkind.encoders import cache, function
 from newkind.encoders.base import FILTERS, Encoder, Identity
 from newkind.encoders.cache import cache_folder
-from newkind.errors import EncoderError
+from newkind.encoders.text.language import foreign_language
+from newkind.errors import EncoderError, ForPython
 from newkind.extras import needing
+from newkind.items.checking import Item, kind_of, texts_among
 
 __all__ = [
     "ENGLISH",
@@ -22,6 +25,7 @@ __all__ = [
     "Encoder",
     "Identity",
     "cache_folder",
+    "default_for",
     "load",
     "restore",
 ]
@@ -43,6 +47,18 @@ Choice = str | os.PathLike[str] | function.Function
 """A name on the Hugging Face Hub, a folder, one of BUILT_IN, or a function that gives vectors."""
 
 
+def default_for(items: Sequence[Item], picture_encoder: str | None = None) -> str:
+    """The encoder that suits a model's first items. A method may prefer its own for pictures."""
+    if kind_of(items) == "picture":
+        name, purpose = picture_encoder or PICTURES, "pictures"
+    elif language := foreign_language(texts_among(items)):
+        name, purpose = MULTILINGUAL, f"texts in '{language}'"
+    else:
+        name, purpose = ENGLISH, "texts in English"
+    log.info("Encoder: %s, for %s.", name, purpose)
+    return name
+
+
 def load(choice: Choice, revision: str | None = None, device: str | None = None) -> Encoder:
     if callable(choice):
         return function.FunctionEncoder(choice)
@@ -52,10 +68,10 @@ def load(choice: Choice, revision: str | None = None, device: str | None = None)
     if Path(name).is_dir():
         name = str(Path(name).resolve())
     elif not isinstance(choice, str) or Path(name).is_absolute() or name.startswith("."):
-        raise EncoderError(f"the encoder's folder {name} does not exist")
+        raise EncoderError("the encoder's folder ", Path(name), " does not exist")
     elif "/" not in name:
         name = f"sentence-transformers/{name}"
-    return _start(name, cache.prepared(name, revision), device)
+    return _start(name, prepared(name, revision), device)
 
 
 def restore(stored: Identity, choice: Choice | None, device: str | None = None) -> Encoder:
@@ -68,17 +84,29 @@ def restore(stored: Identity, choice: Choice | None, device: str | None = None) 
     if choice is None and stored.name == function.NAME:
         raise EncoderError(
             "this model learned with a function as its encoder: open it from Python, "
-            "with the same function as `encoder=`"
+            "with the same function",
+            ForPython(" as `encoder=`"),
         )
     encoder = load(stored.name if choice is None else choice, device=device)
     if not encoder.matches(stored) and stored.revision and encoder.identity.name == stored.name:
         encoder = load(stored.name, stored.revision, device)
     if not encoder.matches(stored):
         raise EncoderError(
-            f"this model learned with the encoder {stored.name}, and {encoder.identity.name} "
-            "now gives other vectors; use the original, or rebuild the model on this one"
+            *("this model learned with the encoder ", cache.named(stored.name), ", and "),
+            *(cache.named(encoder.identity.name), " now gives other vectors; "),
+            "use the original, or rebuild the model on this one",
         )
     return encoder
+
+
+def prepared(name: str, revision: str | None = None) -> tuple[Path, cache.Manifest]:
+    """The folder that holds this encoder ready to run, made on first use."""
+    folder = cache.folder_for(name, revision)
+    if not folder.is_dir():
+        from newkind.encoders.prepare import prepare
+
+        prepare(name, revision, folder)
+    return folder, cache.manifest_in(folder)
 
 
 @lru_cache(maxsize=4)  # the models of one process share their encoder

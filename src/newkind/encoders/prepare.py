@@ -3,11 +3,13 @@
 import hashlib
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
 import numpy as np
+from filelock import FileLock
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
@@ -23,7 +25,27 @@ WANTED = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
 PICTURE_SIDE = 224  # as DINOv2 was trained; 168 is twice as fast and 2 points less accurate
 
 
-def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
+def prepare(name: str, revision: str | None, folder: Path) -> None:
+    """Make the encoder's folder in the cache, once however many processes ask."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if folder.is_dir():
+                return
+            # The folder appears whole or not at all, whenever this process is killed.
+            draft = Path(f"{folder}.draft")
+            shutil.rmtree(draft, ignore_errors=True)
+            manifest = _write(name, revision, draft)
+            (draft / cache.MANIFEST).write_text(json.dumps(asdict(manifest)), encoding="utf-8")
+            draft.rename(folder)
+    except OSError as error:
+        raise EncoderError(
+            *("cannot prepare the encoder in ", folder.parent, f": {error.strerror or error}; "),
+            "set NEWKIND_CACHE to a folder that can be written",
+        ) from error
+
+
+def _write(name: str, revision: str | None, target: Path) -> cache.Manifest:
     """Write the files that ONNX Runtime runs into `target`, if the architecture allows."""
     source = Path(name)
     if not source.is_dir():
@@ -31,7 +53,7 @@ def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
         revision = source.name
     weights = sorted(source.rglob("*.safetensors"))
     if not weights or not (source / "config.json").is_file():
-        raise EncoderError(f"{name} is no encoder: it needs config.json and {WEIGHTS}")
+        raise EncoderError(cache.named(name), f" is no encoder: it needs config.json and {WEIGHTS}")
 
     target.mkdir()
     with progress.task("Preparing the encoder"):
@@ -43,7 +65,7 @@ def prepare(name: str, revision: str | None, target: Path) -> cache.Manifest:
             elif pooling:
                 _convert(source, target)
         except (ValueError, KeyError, SafetensorError) as error:
-            raise EncoderError(f"{name} is not a readable encoder: {error}") from error
+            raise EncoderError(cache.named(name), f" is not a readable encoder: {error}") from error
         digest = hashlib.sha256(f"{cache.RECIPE} {pooling} {window}".encode())
         for file in [*weights, *source.glob(cache.TOKENIZER)]:
             with file.open("rb") as stream:
@@ -68,7 +90,8 @@ def _download(name: str, revision: str | None) -> Path:
         raise EncoderError(
             f"the encoder {name} is not on this machine and huggingface.co does not offer it "
             f"from here; run `newkind prepare {name}` where it does, and copy that machine's "
-            f"cache folder to {cache.cache_folder()}"
+            "cache folder to ",
+            cache.cache_folder(),
         ) from error
     except OSError as error:
         cause = str(error).splitlines()[0]
@@ -125,8 +148,8 @@ def _modern(key: str) -> str:
 
 def _convert(source: Path, target: Path) -> None:
     weights = _weights(source)
-    # Kept outside the graph and mapped into memory, so that a start reads only the words it meets.
-    words = weights["embeddings.word_embeddings.weight"]
-    np.save(target / cache.WORDS, words.astype(np.float16))
+    # Kept outside the graph and mapped into memory, so that a start reads only the rows it needs.
+    embeddings = weights["embeddings.word_embeddings.weight"]
+    np.save(target / cache.EMBEDDINGS, embeddings.astype(np.float16))
     (target / cache.GRAPH).write_bytes(graph.bert(weights, _settings(source / "config.json")))
     shutil.copyfile(source / cache.TOKENIZER, target / cache.TOKENIZER)

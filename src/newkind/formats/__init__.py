@@ -1,6 +1,7 @@
 """Users' files: read examples, stream the rows of a table, and write both back."""
 
 from newkind.formats.examples import Examples, read
+from newkind.formats.replacing import replacing
 from newkind.formats.rows import NONE_LABEL
 from newkind.formats.table import Batch, Location, Table, open_table
 from newkind.formats.writing import (
@@ -21,6 +22,7 @@ __all__ = [
     "holds_pictures",
     "open_table",
     "read",
+    "replacing",
     "write_examples",
     "write_pictures",
     "write_table",

@@ -57,7 +57,7 @@ def _rasa_block(source: Source, intent: object, block: str) -> Iterator[str]:
 
 def _luis(source: Source, document: dict[str, Any]) -> Pairs:
     if patterns := document.get("patterns"):
-        source.notes.append(f"Skipped {counted(len(patterns), 'pattern')}: they are not texts.")
+        source.note(f"Skipped {counted(len(patterns), 'pattern')}: they are not texts.")
     for utterance in document["utterances"]:
         intent = utterance["intent"]
         yield utterance["text"], NONE_LABEL if intent == "None" else intent

@@ -2,6 +2,7 @@
 
 import re
 
+from newkind.errors import Option, Step
 from newkind.formats.rows import Rows, listed, shown
 from newkind.formats.source import Source
 
@@ -23,15 +24,15 @@ ID_NAMES = ("id index key number no date time timestamp",)
 
 def rank(name: str, usual: tuple[str, ...]) -> int | None:
     """Where a name stands among the usual ones: `Text` and `texts` first, `ticket_text` after."""
-    words = _words(name) if len(name) <= 40 else []
-    if len(words) > 1 and words[-1] == "name":
-        words.pop()
-    if not 0 < len(words) <= 3:
+    terms = _terms(name) if len(name) <= 40 else []
+    if len(terms) > 1 and terms[-1] == "name":
+        terms.pop()
+    if not 0 < len(terms) <= 3:
         return None
-    forms = {words[-1], words[-1].removesuffix("s")}
+    forms = {terms[-1], terms[-1].removesuffix("s")}
     for place, names in enumerate(usual):
         if not forms.isdisjoint(names.split()):
-            return place if len(words) == 1 else len(usual) + place
+            return place if len(terms) == 1 else len(usual) + place
     return None
 
 
@@ -64,17 +65,21 @@ def text_column(source: Source, rows: Rows) -> str:
 
 def label_column(source: Source, rows: Rows, text: str) -> str:
     if len(rows.columns) == 1:
-        raise source.error("has texts but no labels. Add a label column, or use discover.")
+        raise source.error(
+            "has texts but no labels. Add a label column, or use ", Step("discover"), "."
+        )
     if source.label is not None:
         if (label := resolve(source, rows.columns, source.label)) == text:
-            raise source.error(f"--text and --label both name {text!r}. Name two columns.")
+            raise source.error(
+                Option("text"), " and ", Option("label"), f" both name {text!r}. Name two columns."
+            )
         return label
     free = [column for column in rows.columns if column != text]
     found = best_named(free, LABEL_NAMES) or _like_labels(_cells(rows, free, TEXT_NAMES))
     return only(source, rows, found, "label")
 
 
-def _words(name: str) -> list[str]:
+def _terms(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
@@ -119,9 +124,10 @@ def _worded(cells: list[str]) -> bool:
 
 def only(source: Source, rows: Rows, found: list[str], role: str) -> str:
     if len(found) != 1:
+        unlabelled = ", or use ", Step("discover"), " if there are none."
         raise source.error(
-            f"cannot tell which column has the {role}s, among {listed(rows.columns)}. "
-            f"Pass --{role} with its name or number"
-            + (", or use discover if there are none." if role == "label" else ".")
+            f"cannot tell which column has the {role}s, among {listed(rows.columns)}. ",
+            *("Pass ", Option(role), " with its name or number"),
+            *(unlabelled if role == "label" else (".",)),
         )
     return found[0]

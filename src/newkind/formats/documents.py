@@ -59,10 +59,10 @@ def _from_mapping(source: Source, document: dict[str, Any]) -> Rows:
     if len(tables) > 1:
         raise source.error(f"has several lists of rows: {listed(tables)}. Keep one in a file.")
     if tables:
-        source.notes.append(f"Read the list {tables[0]!r}.")
+        source.note(f"Read the list {tables[0]!r}.")
         return to_rows(source, lists[tables[0]])
     if lists and len(lists) == len(document):
-        source.notes.append("Read each key as the label of the texts in its list.")
+        source.note("Read each key as the label of the texts in its list.")
         return labelled((text, label) for label, texts in lists.items() for text in texts)
     return to_rows(source, [document])
 

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
+from newkind.errors import Option
 from newkind.formats import columns
 from newkind.formats.rows import NONE_LABEL, shown
 from newkind.formats.source import Source
@@ -44,23 +45,23 @@ def read(
     """
     with ExitStack() as closing:
         opened = Source(
-            path_of(source),
-            closing,
-            text,
-            label,
-            sheet,
-            needs_labels=True,
-            trusted=trusted,
+            path_of(source), closing, text, label, sheet, needs_labels=True, trusted=trusted
         )
-        table = Table(opened, id, time)
-        column = columns.label_column(opened, table.rows, table.text)
-        if table.rows.named:
-            opened.notes.append(f"{table.contents} are in {table.text!r} and labels in {column!r}.")
-        items, cells, ids, times = _by_label(opened, table, column)
+        return read_source(opened, none, id, time)
+
+
+def read_source(
+    source: Source, none: Label | None, id: str | None = None, time: str | None = None
+) -> Examples:
+    table = Table(source, id, time)
+    column = columns.label_column(source, table.rows, table.text)
+    if table.rows.named:
+        source.note(f"{table.contents} are in {table.text!r} and labels in {column!r}.")
+    items, cells, ids, times = _by_label(source, table, column)
     if not items:
-        raise opened.error(NO_ROWS)
-    labels = _labels(opened, cells, none, typed=table.rows.typed)
-    return Examples(items, labels, opened.notes, ids or None, times or None)
+        raise source.error(NO_ROWS)
+    labels = _labels(source, cells, none, typed=table.rows.typed)
+    return Examples(items, labels, source.notes, ids or None, times or None)
 
 
 def _by_label(source: Source, table: Table, column: str) -> tuple[list[Any], ...]:
@@ -76,15 +77,15 @@ def _by_label(source: Source, table: Table, column: str) -> tuple[list[Any], ...
             for label in labels:
                 if isinstance(label, (list, dict)):
                     raise source.error(
-                        f"row {batch.start + place + 1} has an object in {column!r}, not a label. "
-                        "Pass --label with another column."
+                        f"row {batch.start + place + 1} has an object in {column!r}, not a label. ",
+                        *("Pass ", Option("label"), " with another column."),
                     )
                 places.append(place)
                 cells.append(label)
         for whole, part in ((items, batch.items), (ids, batch.ids), (times, batch.times)):
             whole.extend(map(part.__getitem__, places) if part else ())
     if several:
-        source.notes.append(f"Kept {counted(several, 'row')} with several labels under each.")
+        source.note(f"Kept {counted(several, 'row')} with several labels under each.")
     return found
 
 
@@ -95,7 +96,7 @@ def _labels(
     distinct = set(names)
     nones = {name for name in distinct if none is not None and columns.same_name(name, str(none))}
     if none is not None and not nones:
-        source.notes.append(f"No row has the label {none!r}.")
+        source.note(f"No row has the label {none!r}.")
     meaning: dict[str, Label | None] = {name: name for name in distinct} | dict.fromkeys(
         {*nones, NONE_LABEL}
     )

@@ -9,6 +9,7 @@ from decimal import Decimal
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from newkind.errors import Message, Option
 from newkind.formats import grid
 from newkind.formats.columns import same_name
 from newkind.formats.rows import CannotHoldError, Row, Rows, Target, Write, listed, shown
@@ -54,10 +55,14 @@ def _name(source: Source, workbook: "CalamineWorkbook") -> str:
     else:
         name = next((name for name in names if same_name(name, source.sheet)), None)
     if name is None:
-        raise source.error(f"has no such sheet. Pass --sheet with one of {listed(names)}.")
+        raise source.error(
+            "has no such sheet. Pass ", Option("sheet"), f" with one of {listed(names)}."
+        )
     if source.sheet is None and len(names) > 1:
-        source.hint = f"Read the sheet {name!r} of {listed(names)}; --sheet names another."
-        source.notes.append(source.hint)
+        source.hint = Message(
+            f"Read the sheet {name!r} of {listed(names)}; ", Option("sheet"), " names another."
+        )
+        source.note(source.hint)
     return name
 
 

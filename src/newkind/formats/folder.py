@@ -24,10 +24,10 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
     if pairs := _rasa(source, files):
         return labelled(pairs)
     column = "text"
-    strays = [file for file in files if file.suffix.lower() not in pictures.SUFFIXES]
+    others = [file for file in files if file.suffix.lower() not in pictures.SUFFIXES]
     # A picture may have a caption or an annotation beside it, so half are enough.
-    if files and len(strays) <= len(files) / 2 + 1 and len(strays) < len(files):
-        skip(source, strays, NO_PICTURES)
+    if files and len(others) <= len(files) / 2 + 1 and len(others) < len(files):
+        skip(source, others, NO_PICTURES)
         column, files = "image", [f for f in files if f.suffix.lower() in pictures.SUFFIXES]
     if any(file.parent != folder for file in files):
         if source.needs_labels:
@@ -52,12 +52,14 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
 
 def _files(source: Source, folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        raise source.error(f"{error.filename} cannot be read: {error.strerror}.")
+        raise source.error(Path(error.filename), f" cannot be read: {error.strerror}.")
 
     seen = set()
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
-            raise source.error(f"reaches {real} twice. Remove the link {parent}.")
+            raise source.error(
+                "reaches ", Path(real), " twice. Remove the link ", Path(parent), "."
+            )
         seen.add(real)
         folders[:] = sorted(filter(is_content, folders))
         yield from (Path(parent, name) for name in sorted(filter(is_content, files)))
@@ -103,4 +105,4 @@ def _inside(source: Source, file: Path, use: Callable[[Source], Content]) -> Con
 def skip(source: Source, files: Sequence[PurePath], reason: str) -> None:
     if files:
         names = listed((file.name for file in files), most=5)
-        source.notes.append(f"Skipped {counted(len(files), 'file')} {reason}: {names}.")
+        source.note(f"Skipped {counted(len(files), 'file')} {reason}: {names}.")

@@ -23,7 +23,7 @@ def to_rows(source: Source, lines: Iterator[Line]) -> Rows:
         [(width, _)] = Counter(len(row) for row in top if any(row)).most_common(1)
         return _body(source, chain(first, lines), [""] * width, ())
     if skipped := sum(map(any, top[:place])):
-        source.notes.append(
+        source.note(
             f"Skipped {counted(skipped, 'row')} above the header on line {first[place][0]}."
         )
     return _body(source, chain(first[place + 1 :], lines), top[place], first[place][1])
@@ -54,7 +54,7 @@ def _body(
                 yield dict(zip(columns, chain(cells, padding), strict=False))
         for count, noun in ((empty, "empty row"), (repeated, "repeated header")):
             if count:
-                source.notes.append(f"Skipped {counted(count, noun)}.")
+                source.note(f"Skipped {counted(count, noun)}.")
 
     return Rows(columns, stream())
 

@@ -1,5 +1,6 @@
 """Which row of a CSV file or a sheet names the columns, if any does."""
 
+from newkind.errors import Option
 from newkind.formats.columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, rank, same_name
 from newkind.formats.rows import listed
 from newkind.formats.source import Source
@@ -32,10 +33,13 @@ def confirm_absent(source: Source, top: list[list[str]]) -> None:
         by_number or _recurs(top, first) or (_has_sentence(first) and not _named(spaced))
     ):
         raise source.error(
-            f"cannot tell whether the first row ({listed(first)}) is a header. Pass --text and "
-            "--label with the columns' names if it is, or with their numbers, from 1, if not."
+            f"cannot tell whether the first row ({listed(first)}) is a header. ",
+            *("Pass ", Option("text"), " and ", Option("label")),
+            " with the columns' names if it is, or with their numbers, from 1, if not.",
         )
-    source.notes.append("Found no header, so the first row is data. If it is one, pass --text.")
+    source.note(
+        "Found no header, so the first row is data. If it is one, pass ", Option("text"), "."
+    )
 
 
 def unspaced(row: list[str]) -> list[str]:
@@ -49,8 +53,8 @@ def has_name(row: list[str], usual: tuple[str, ...]) -> bool:
 
 def _is_named(row: list[str]) -> bool:
     """`weather_query` ends in a usual name, but beside a sentence it is a label."""
-    words = [cell for cell in row if cell.isalpha()]
-    plain = _named(words) or has_name(unspaced(row), ("text label",))
+    alphabetic = [cell for cell in row if cell.isalpha()]
+    plain = _named(alphabetic) or has_name(unspaced(row), ("text label",))
     return plain or _roles(row) > 1 or (_named(row) and not _has_sentence(row))
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from newkind.errors import Option
 from newkind.formats import delimited, header, jsons
 from newkind.formats.columns import TEXT_NAMES
 from newkind.formats.rows import Rows, labelled
@@ -24,7 +25,7 @@ def read(source: Source) -> Rows:
     if header.has_name(header.unspaced(layout.names), TEXT_NAMES):
         return delimited.read(source)
     if layout.share > 0.9 and len(source.head) > 2:
-        source.notes.append("Read each line as one text. If it is a table, pass --text.")
+        source.note("Read each line as one text. If it is a table, pass ", Option("text"), ".")
     return Rows(["text"], ({"text": line.rstrip("\r\n")} for line in source.lines()), named=False)
 
 

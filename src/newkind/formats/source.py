@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -11,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
-from newkind.errors import InputError
+from newkind.errors import InputError, Message, Term
 from newkind.formats.rows import SAMPLE_ROWS
 
 MAX_LINE = 1 << 24  # characters: room for the longest text, escaped as JSON
@@ -42,10 +43,16 @@ class Source:
     hint: str = ""  # ends every error
     notes: list[str] = field(default_factory=list)
 
-    def error(self, cause: str, *, line: int | None = None) -> InputError:
-        place = f", line {line}" if line else ""
-        message = " ".join(f"{cause} {self.hint}".split())
-        return InputError(f"{self.path or 'standard input'}{place}: {message}")
+    def error(self, *cause: str | Term, line: int | None = None) -> InputError:
+        # A parser's own message may have line breaks.
+        parts = (re.sub(r"\s+", " ", part) if isinstance(part, str) else part for part in cause)
+        place = f", line {line}: " if line else ": "
+        return InputError(
+            self.path or "standard input", place, *parts, self.hint and " ", self.hint
+        )
+
+    def note(self, *parts: str | Term) -> None:
+        self.notes.append(Message(*parts))
 
     @property
     def suffix(self) -> str:
@@ -85,7 +92,7 @@ class Source:
         # An ASCII start says nothing about the rest, and UTF-8 fails loudly if it is wrong.
         encoding = (guess["encoding"] or "ascii").replace("ascii", "utf-8")
         if not encoding.lower().startswith("utf"):
-            self.notes.append(f"Read as {encoding}. If letters look wrong, save it as UTF-8.")
+            self.note(f"Read as {encoding}. If letters look wrong, save it as UTF-8.")
         whole = io.BufferedReader(_Rejoined(start, self.file))
         return self._decoded(io.TextIOWrapper(whole, encoding, newline=""))
 

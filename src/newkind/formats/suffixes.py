@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from newkind.errors import Option
 from newkind.formats import (
     archive,
     delimited,
@@ -14,6 +15,7 @@ from newkind.formats import (
     parquet,
     pictures,
     plain,
+    rasa,
     yamls,
 )
 from newkind.formats.rows import OpenWriter, Rows
@@ -38,8 +40,8 @@ FORMATS = {
     ".json": Format(jsons.read),
     ".jsonl": Format(jsons.read, jsons.write_lines),
     ".ndjson": Format(jsons.read, jsons.write_lines),
-    ".yml": Format(yamls.read, yamls.write_rasa),
-    ".yaml": Format(yamls.read, yamls.write_rasa),
+    ".yml": Format(yamls.read, rasa.write),
+    ".yaml": Format(yamls.read, rasa.write),
 }
 
 
@@ -50,5 +52,5 @@ def open_rows(source: Source) -> Rows:
         return pictures.read_one(source)
     read = FORMATS[source.suffix].read if source.suffix in FORMATS else plain.read
     if source.sheet is not None and read is not excel.read:
-        source.notes.append("It is not a workbook, so --sheet does not apply.")
+        source.note("It is not a workbook, so ", Option("sheet"), " does not apply.")
     return read(source)

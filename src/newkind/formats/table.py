@@ -8,6 +8,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
+from newkind.errors import Option
 from newkind.formats import columns, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
@@ -85,8 +86,8 @@ class Table:
             return pictures.item(self._source, cell, number)
         if isinstance(cell, list | dict):
             raise self._source.error(
-                f"row {number} has a list or an object in {self.text!r}, not a text. "
-                "Pass --text with another column."
+                f"row {number} has a list or an object in {self.text!r}, not a text. ",
+                *("Pass ", Option("text"), " with another column."),
             )
         row[self.text] = text = cell if type(cell) is str else shown(cell)
         return text

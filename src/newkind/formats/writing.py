@@ -1,20 +1,19 @@
 """Writing a table or examples, all or nothing."""
 
-import os
-import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from newkind.errors import InputError
+from newkind.errors import InputError, Option
 from newkind.formats.columns import same_name
-from newkind.formats.examples import read
+from newkind.formats.examples import read_source
+from newkind.formats.replacing import replacing
 from newkind.formats.rows import NONE_LABEL, CannotHoldError, Target, Write, listed
+from newkind.formats.source import Source
 from newkind.formats.suffixes import FORMATS
 from newkind.formats.table import Location, Table, path_of
 from newkind.items.checking import Label
@@ -51,11 +50,7 @@ def write_table(
         with _writer(path, sys.stdout.buffer, columns, stated) as writer:
             yield writer
         return
-    with (
-        _draft(path) as draft,
-        draft.open("wb") as file,
-        _writer(path, file, columns, stated) as writer,
-    ):
+    with replacing(path) as file, _writer(path, file, columns, stated) as writer:
         yield writer
 
 
@@ -74,16 +69,18 @@ def write_examples(
     written = _written(target, labels, NONE_LABEL if none is None else none)
     if path is None:
         return _put(path, sys.stdout.buffer, items, written)
-    with _draft(path) as draft:
-        with draft.open("wb") as file:
-            notes = _put(path, file, items, written)
+    with replacing(path) as file, ExitStack() as closing:
+        notes = _put(path, file, items, written)
         if not items:
             return notes
-        back = read(draft, text="text", label="label", none=none)
+        file.seek(0)
+        draft = Source(path, closing, "text", "label", needs_labels=True)
+        draft.file = file
+        back = read_source(draft, none)
         lost = _tally(items, labels) - _tally(back.items, back.labels)
         if lost:
             texts = listed((text for text, _ in lost), most=3)
-            raise InputError(f"{path}: this format would change {texts}. Write a .jsonl file.")
+            raise InputError(path, f": this format would change {texts}. Write a .jsonl file.")
         if set(back.labels) != set(labels):
             notes.append("The labels are integers, but this file gives them back as text.")
     return notes
@@ -99,7 +96,9 @@ def write_pictures(
     """Write kept pictures into Parquet, or their paths into any other table. Returns notes."""
     whole = holds_pictures(target)
     if not whole and any(picture.form != "path" for picture in pictures):
-        raise InputError(f"{target}: some pictures have no path to write. Write a .parquet file.")
+        raise InputError(
+            Path(target), ": some pictures have no path to write. Write a .parquet file."
+        )
     rows = zip(
         pictures, _written(target, labels, NONE_LABEL if none is None else none), strict=True
     )
@@ -117,7 +116,9 @@ def holds_pictures(target: Location) -> bool:
 def _written(target: Location, labels: Sequence[Label | None], none: str | int) -> list[str | int]:
     classes = set(labels) - {None}
     if any(same_name(str(name), str(none)) for name in classes):
-        raise InputError(f"{target}: {none!r} is a class. Pass --none with another label.")
+        raise InputError(
+            Path(target), f": {none!r} is a class. Pass ", Option("none"), " with another label."
+        )
     if all(type(name) is int for name in classes) and str(none).removeprefix("-").isdecimal():
         none = int(none)
     return [none if label is None else label for label in labels]
@@ -145,15 +146,16 @@ def _writer(
 ) -> Iterator[Writer]:
     writers = {suffix: each.write for suffix, each in FORMATS.items() if each.write}
     suffix = path.suffix.lower() if path else ".csv"
+    name = path or "standard output"
     if suffix not in writers:
-        raise InputError(f"{path}: cannot write this format. Use one of {', '.join(writers)}.")
+        raise InputError(name, f": cannot write this format. Use one of {', '.join(writers)}.")
     target = Target(file, list(columns), types, notes=[], path=path)
     try:
         with writers[suffix](target) as write:
             yield Writer(write, target.notes)
     except (CannotHoldError, UnicodeEncodeError) as error:
         cause = " ".join(str(error).split())
-        raise InputError(f"{path or 'standard output'}: {cause}. Write a .jsonl file.") from error
+        raise InputError(name, f": {cause}. Write a .jsonl file.") from error
 
 
 def _types(table: Table) -> dict[str, object]:
@@ -161,19 +163,3 @@ def _types(table: Table) -> dict[str, object]:
     types = table.rows.types.items()
     changed = None if table.holds_pictures else table.text
     return {name: kind for name, kind in types if name != changed or "string" in str(kind)}
-
-
-@contextmanager
-def _draft(path: Path) -> Iterator[Path]:
-    """A file of the same name in a folder beside `path`, which takes its place on success."""
-    real = path.resolve()
-    try:
-        with TemporaryDirectory(dir=real.parent, prefix=".newkind-") as folder:
-            yield (draft := Path(folder, path.name))
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error

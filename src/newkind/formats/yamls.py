@@ -1,16 +1,11 @@
 """YAML: Rasa NLU data, or the same layouts as JSON."""
 
-import json
-import re
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from newkind.formats import bots, documents
+from newkind.formats import documents
 from newkind.formats.documents import MAX_DEPTH, TOO_DEEP
-from newkind.formats.rasa_leftovers import leftovers
-from newkind.formats.rows import CannotHoldError, Row, Rows, Target, Write, shown
+from newkind.formats.rows import Row, Rows
 from newkind.formats.source import Source
 
 MAX_ALIASED = 10_000_000  # characters that aliases may repeat, in all
@@ -69,49 +64,3 @@ def _check_size(source: Source, events: Iterator[Any]) -> None:
             raise source.error(TOO_DEEP, line=event.start_mark.line + 1)
         if aliased > MAX_ALIASED:
             raise source.error(f"has aliases that repeat over {MAX_ALIASED:,} characters.")
-
-
-@contextmanager
-def write_rasa(target: Target) -> Iterator[Write]:
-    if target.columns != ["text", "label"]:
-        raise CannotHoldError("Rasa YAML holds examples, not a table")
-    intents: dict[str, list[str]] = defaultdict(list)
-
-    def put(rows: list[Row]) -> None:
-        for row in rows:
-            intents[shown(row["label"])].append(shown(row["text"]))
-
-    yield put
-    old = leftovers(target.path)
-    lines = [*_rasa_lines(intents, old.marked), *old.entries]
-    target.file.write("".join(f"{line}\n" for line in lines).encode())
-    if old.marked or old.entries:
-        target.notes.append("Kept the old file's entity markup, synonyms, regexes and lookups.")
-
-
-def _rasa_lines(intents: dict[str, list[str]], marked: dict[str, str]) -> Iterator[str]:
-    yield 'version: "3.1"'
-    yield "nlu:"
-    for intent, texts in intents.items():
-        yield f"- intent: {_quoted(intent)}"
-        if all(map(_is_plain, texts)):
-            yield "  examples: |"
-            yield from (f"    - {marked.get(text, text)}" for text in texts)
-            continue
-        yield "  examples:"
-        for text in texts:
-            yield f"  - text: {_quoted(marked.get(text, text) if _is_plain(text) else text)}"
-            if not _is_plain(text):
-                yield "    metadata: {verbatim: true}"
-
-
-def _is_plain(text: str) -> bool:
-    """Rasa has no escape for a line break, outer spaces or what looks like entity markup."""
-    return text.isprintable() and text == text.strip() and not bots.ENTITY.search(text)
-
-
-def _quoted(text: str) -> str:
-    # A JSON string is a YAML string, once the characters that YAML forbids are escaped too.
-    forbidden = r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
-    escaped = json.dumps(text, ensure_ascii=False)
-    return re.sub(forbidden, lambda found: f"\\u{ord(found[0]):04x}", escaped)

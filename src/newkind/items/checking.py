@@ -159,7 +159,7 @@ def _each(
         for value in values:
             converted.append(convert(value))
     except InputError as error:
-        raise InputError(f"{noun} {len(converted) + 1}: {error}") from None
+        raise InputError(f"{noun} {len(converted) + 1}: ", error.message) from None
     if count is not None and len(converted) != count:
         raise InputError(f"got {count} items but {len(converted)} {noun}s; give one for each item")
     return converted

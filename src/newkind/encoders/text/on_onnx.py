@@ -19,13 +19,13 @@ class OnnxEncoder(TextEncoder):
         super().__init__(name, folder, manifest)
         try:
             self._session = session(folder / cache.GRAPH)
-            self._words = np.asarray(np.load(folder / cache.WORDS, mmap_mode="r"))
+            self._embeddings = np.asarray(np.load(folder / cache.EMBEDDINGS, mmap_mode="r"))
         except Exception as error:  # ONNX Runtime raises bare Exceptions
             raise cache.damaged(folder) from error
-        self._width = self._words.shape[1]
+        self._width = self._embeddings.shape[1]
 
     def _run(self, windows: list[Window], reduce: Reduce) -> list[Floats]:
         def run(some: list[Window]) -> Any:
-            return reduce(self._session.run(None, {"words": self._words[np.array(some)]})[0])
+            return reduce(self._session.run(None, {"words": self._embeddings[np.array(some)]})[0])
 
         return in_runs(windows, TOKENS_A_RUN, partial(on_all_cores, run))

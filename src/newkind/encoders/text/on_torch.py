@@ -9,18 +9,15 @@ from newkind.arrays import Floats, unit
 from newkind.encoders.base import Encoder, Identity
 from newkind.encoders.cache import Manifest
 from newkind.errors import EncoderError
+from newkind.extras import needing
 
 TEXTS_A_STEP = 512
 
 
 class TorchEncoder(Encoder):
     def __init__(self, name: str, manifest: Manifest, device: str | None) -> None:
-        try:
+        with needing("torch", f"the encoder {name}", EncoderError):
             from sentence_transformers import SentenceTransformer
-        except ImportError as error:
-            raise EncoderError(
-                f'the encoder {name} needs PyTorch: in newkind\'s folder, pip install ".[torch]"'
-            ) from error
         self._identity = Identity(name, manifest.fingerprint, manifest.revision)
         self._model = SentenceTransformer(manifest.source, device=device, local_files_only=True)
         self._window = manifest.window

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from newkind.errors import InputError
+from newkind.errors import ForPython, InputError
 
 Source = Path | bytes | Image.Image
 
@@ -31,7 +31,7 @@ def check(source: Source) -> None:
             source.load()  # now, since threads cannot share the loading
         return
     if isinstance(source, Path) and source.exists() and not source.is_file():
-        raise InputError("it is not a file; for a folder, use newkind.read")
+        raise InputError("it is not a file", ForPython("; for a folder, use newkind.read"))
     size = source.stat().st_size if isinstance(source, Path) else len(source)
     if size > LARGEST_FILE:
         raise InputError(f"its {size:,} bytes are more than the limit of {LARGEST_FILE:,}")

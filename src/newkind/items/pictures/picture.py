@@ -98,9 +98,9 @@ class Picture:
         try:
             yield
         except (InputError, OSError) as error:
-            cause = getattr(error, "strerror", None) or error
-            name = self.name or f"number {self.place}"
-            raise InputError(f"cannot read the picture {name}: {cause}") from error
+            cause = error.message if isinstance(error, InputError) else error.strerror or str(error)
+            name = Path(self.name) if self.form == "path" else self.name or f"number {self.place}"
+            raise InputError("cannot read the picture ", name, ": ", cause) from error
 
 
 def is_picture(value: Any) -> bool:
