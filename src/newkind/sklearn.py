@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from newkind import encoders
 from newkind.arrays import Floats, unit
 from newkind.encoders.encoded import Encoded
-from newkind.encoders.text.language import foreign_language
 from newkind.errors import InputError
 from newkind.items import checking
 from newkind.loop.names import encode_names
@@ -106,12 +105,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _encode(self, X: Any, *, first: bool) -> Encoded:
         texts = _texts(X)
         if first:
-            self.encoder_: encoders.Choice | None = None
-            if texts is not None:
-                suited = (
-                    encoders.MULTILINGUAL if not self.encoder and foreign_language(texts) else None
-                )
-                self.encoder_ = self.encoder or suited or encoders.ENGLISH
+            self.encoder_ = None if texts is None else self.encoder or encoders.default_for(texts)
         if self.encoder_ is None:
             vectors = validate_data(self, X, reset=first, dtype=[np.float64, np.float32])
             # In double precision, a row's scores do not depend on its batch even in the last digit.
