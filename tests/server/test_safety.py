@@ -1,4 +1,5 @@
 import http.client
+import re
 
 import pytest
 import schemathesis
@@ -154,3 +155,19 @@ def test_schemathesis_finds_no_server_error(client, model, proposals):
                 case.call_and_validate(checks=checks)
 
             run()
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "query", "remedy"),
+    [
+        ("two.csv", b"text,label\nhello,hi\n", "&text=label&label=label", "the text option"),
+        ("none.csv", b"text\nhello there\n", "", "discover"),
+        ("cut.parquet", b"PAR1 and no more", "", "cut.parquet"),
+        ("cut.xlsx", b"PK\x03\x04 and no more", "", "cut.xlsx"),
+        ("cut.png", b"\x89PNG\r\n\x1a\n", "", "cut.png"),
+    ],
+)
+def test_an_upload_is_refused_in_the_terms_of_http(blank, serve, name, body, query, remedy):
+    cause = serve(blank).post(f"/v1/files/learn?name={name}{query}", content=body).json()["error"]
+    assert remedy in cause
+    assert not re.search(r"--|=|\(\)|newkind|upload\.", cause)

@@ -34,6 +34,7 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Measure a model. Labels that it lacks count as unknown."""
+    from newkind import formats
     from newkind.batch.learn import read_files
     from newkind.formats.rows import listed
 
@@ -61,10 +62,8 @@ def evaluate(
     else:
         _write_evaluation(result)
     if report:
-        try:
-            report.write_text(result.html(), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write {report}: {error.strerror}") from error
+        with formats.replacing(report) as file:
+            file.write(result.html().encode())
         say(f"Wrote {report}.")
 
 

@@ -12,7 +12,7 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from newkind import formats
-from newkind.errors import InputError, Term, worded
+from newkind.errors import InputError, worded
 from newkind.items import checking
 from newkind.items.pictures import Picture, PictureFile
 from newkind.server.refusals import for_http
@@ -75,24 +75,14 @@ class Upload:
             return list(table.columns) if table.rows.named else []
 
     def reworded(self, message: object) -> str:
-        """The readers speak of the temporary file, and of the command line's options."""
-        text = worded(message, self._wording)
-        text = re.sub(r"(?:[Pp]ass )?--(text|label|sheet|none)\b", _option, text)
-        return text.replace(str(self.path), self.options.name).replace("use discover", "collect it")
-
-    def _wording(self, term: Term) -> str:
-        return self.options.name if term == self.path else for_http(term)
+        """The readers know the file by its temporary path."""
+        return worded(message, lambda it: self.options.name if it == self.path else for_http(it))
 
     def _lasting(self, item: object) -> Any:
         """An upload that is itself a picture is gone from its path when the request ends."""
         if not isinstance(item, Path):
             return item
         return PictureFile(self.path.read_bytes(), self.options.name)
-
-
-def _option(match: re.Match[str]) -> str:
-    verb = {"P": "Set ", "p": "set "}.get(match[0][0], "")
-    return f"{verb}the {match[1]} option"
 
 
 async def _receive(request: Request, options: Annotated[Options, Query()]) -> AsyncIterator[Upload]:
