@@ -23,7 +23,7 @@ from newkind.batch.predict import predict_files
 from newkind.batch.workers import connect
 from newkind.encoders.function import PROBE
 from newkind.formats import table as reading
-from newkind.loop import workers
+from newkind.loop import encoding
 
 KEPT = {"id": "ticket", "time": "sent"}
 
@@ -238,7 +238,7 @@ def test_workers_write_the_same_files_and_fill_the_same_pool(client, model, traf
 
 def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffic, monkeypatch):
     monkeypatch.setattr(reading, "ROWS_A_BATCH", 16)
-    monkeypatch.setattr(workers, "ITEMS_A_TASK", {"text": 16})
+    monkeypatch.setattr(encoding, "ITEMS_A_TASK", {"text": 16})
     split(traffic.with_name("examples"), sample.items, 2, label=sample.labels)
     one_file, kept = "in/day=0/1.csv", ["--id", "ticket", "--time", "sent"]
 

@@ -36,7 +36,7 @@ def retention(runs: Runs, sets: list[str]) -> Iterator[str]:
 def _state(run: Run) -> TrainState:
     """A model's public interface has no way to its network's inner layers."""
     with Model(run.file, create=False) as model:
-        return model._core.now().classifier.network.state
+        return model._state.snapshot().classifier.network.state
 
 
 class Probe:

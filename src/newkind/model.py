@@ -1,40 +1,34 @@
 """The loop: learn, predict or say unknown, collect, discover, accept, and learn again."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
-from newkind import encoders, methods
+from newkind import encoders
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
 from newkind.items import checking
-from newkind.items.checking import Id, Label
-from newkind.loop import (
-    answering,
-    editing,
-    learning,
-    mapping,
-    proposing,
-    rebuilding,
-    review,
-    showing,
-    understanding,
-)
-from newkind.loop.core import Core
+from newkind.items.checking import Id, Kind, Label
+from newkind.loop import edit, evaluate, explain, export, learn, predict, proposals
+from newkind.loop.encoding import Workers
 from newkind.loop.labels import find_class
-from newkind.loop.latest import Latest
+from newkind.loop.map import draw
 from newkind.loop.pool import Pool
+from newkind.loop.predict import Predicted
 from newkind.loop.replica import Replica
 from newkind.loop.retention import Mode
-from newkind.loop.workers import Workers
-from newkind.results import Change, Example, Explanation, Prediction, Proposal
-from newkind.store import classes, examples, history
+from newkind.loop.state import State
+from newkind.results import Change, Example, Explanation, Island, Prediction, Proposal
+from newkind.store import Transaction, classes, examples, history, settings
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
+__all__ = ["Model", "Predicted", "Replica", "Workers"]
+
+Result = TypeVar("Result")
 PathLike = str | os.PathLike[str]
 Given: TypeAlias = "str | Path | bytes | Image | NDArray[Any]"
 """An item. A str is always a text, and any of the others is a picture."""
@@ -46,6 +40,12 @@ class Model:
 
     A change is in the file when its call returns, or the call raises and the file is as it was.
     Threads may share a model, and processes may share its file.
+
+    In the examples below, `shop` has learned and collected the sample of `newkind demo`.
+
+    >>> model = Model()
+    >>> print(model.learn(["my parcel is late", "I want a refund"], ["delivery", "refund"]))
+    Learned 2 examples; 2 classes, 2 of them new.
 
     Args:
         path: The file to open, or to start.
@@ -72,10 +72,9 @@ class Model:
     ) -> None:
         mode = Mode(method, memory, keep_examples, settings)
         file = None if path is None else Path(path)
-        self._core = Core(file, encoder, mode, device=device, create=create)
-        self._latest = Latest(self._core)
-        self.pool = Pool(self._core)
-        self.proposals = review.Proposals(self._core)
+        self._state = State.open(file, encoder, mode, device=device, create=create)
+        self.pool = Pool(self._state)
+        self.proposals = proposals.Proposals(self._state)
 
     # The loop
 
@@ -93,8 +92,8 @@ class Model:
         `workers` do the encoding elsewhere; `newkind.cluster.learn` supplies them.
         """
         checked = checking.as_items(items)
-        return learning.learn(
-            self._core,
+        return learn.learn(
+            self._state,
             checked,
             checking.as_labels(labels, len(checked)),
             checking.as_ids(ids, len(checked)),
@@ -103,8 +102,12 @@ class Model:
         )
 
     def predict(self, items: Iterable[Given]) -> list[Prediction]:
-        """One prediction for each item, in order. Changes nothing."""
-        return answering.answer(self._core, checking.as_items(items), self._latest()).predictions
+        """One prediction for each item, in order. Changes nothing.
+
+        >>> [one.label for one in shop.predict(["my parcel never came", "are you hiring?"])]
+        ['late_delivery', None]
+        """
+        return predict.predict(self._state.snapshot(), checking.as_items(items)).predictions
 
     def collect(
         self,
@@ -113,10 +116,15 @@ class Model:
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
     ) -> list[Prediction]:
-        """Predict, and add the items to the pool. Never changes later answers."""
-        answers = self.answer(items, ids=ids, times=times)
-        self.pool.add(answers)
-        return answers.predictions
+        """Predict, and add the items to the pool. Never changes later answers.
+
+        >>> _ = shop.collect(["are you hiring?"], ids=["T-1"])
+        >>> [(one.id, one.unknown) for one in shop.pool][-1]
+        ('T-1', True)
+        """
+        predicted = self.answer(items, ids=ids, times=times)
+        self.pool.add(predicted)
+        return predicted.predictions
 
     def answer(
         self,
@@ -124,13 +132,9 @@ class Model:
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
-    ) -> answering.Answers:
-        """The half of `collect` that never waits for a writer. `pool.add` is the other half."""
-        checked = checking.as_items(items)
-        details = zip(
-            checking.as_ids(ids, len(checked)), checking.as_times(times, len(checked)), strict=True
-        )
-        return answering.answer(self._core, checked, self._latest(), list(details))
+    ) -> Predicted:
+        """The half of `collect` that writes nothing. `pool.add` is the other half."""
+        return predict.for_the_pool(self._state.snapshot(), items, ids, times)
 
     def discover(
         self, *, granularity: float = 1, grouping: str | None = None, naming: str | None = None
@@ -139,11 +143,13 @@ class Model:
 
         A granularity of 2 looks for twice as many groups, and 0.5 for half as many. `grouping`
         is "ward" or "birch", and `naming` "meaning" or "singlerank"; the method chooses by default.
-        """
-        from newkind.loop.discovering import discover  # scikit-learn is slow to import
 
-        usual = self._core.mode.learner
-        return discover(self._core, granularity, grouping or usual.grouping, naming or usual.naming)
+        >>> [proposal.name for proposal in shop.discover()][:2]
+        ['cancel_subscription', 'discount_code']
+        """
+        from newkind.loop.discover import discover  # scikit-learn is slow to import
+
+        return discover(self._state, granularity, grouping, naming)
 
     def propose(
         self,
@@ -154,7 +160,7 @@ class Model:
         nearest: Label | None = None,
     ) -> Proposal:
         """Make a proposal of the pooled items with these numbers. They leave any other."""
-        return proposing.propose(self._core, pooled, name, keywords, nearest)
+        return proposals.propose(self._state, pooled, name, keywords, nearest)
 
     def accept(
         self,
@@ -166,73 +172,82 @@ class Model:
         """Learn one proposal or several, under `name` or else each under its suggested name.
 
         An existing name adds to that class. Members numbered in `without` stay in the pool.
+
+        >>> _ = shop.accept(shop.discover()[0].id, name="cancel")
+        >>> shop.predict(["please end my membership"])[0].label
+        'cancel'
         """
-        return review.accept(self._core, proposal, name, without)
+        return proposals.accept(self._state, proposal, name, without)
 
     def dismiss(self, proposal: int | Iterable[int]) -> Change:
         """Learn the items as none of the classes, so that their like is not proposed again."""
-        return review.dismiss(self._core, proposal)
+        return proposals.dismiss(self._state, proposal)
 
     # What it holds
 
     @property
     def classes(self) -> list[Label]:
         """The labels, sorted."""
-        return list(self._latest().classes)
+        return list(self._read(classes.labels).values())
 
     @property
     def sizes(self) -> dict[Label, int]:
         """The number of examples of each class."""
-        with self._core.database.read() as db:
-            sizes = self._core.keeper.sizes(db)
-            return {label: sizes[number] for number, label in classes.labels(db).items()}
+        with self._state.store.read() as tx:
+            sizes = self._state.retention(tx).sizes(tx)
+            return {label: sizes.get(number, 0) for number, label in classes.labels(tx).items()}
 
     @property
     def encoder(self) -> str | None:
         """The encoder's name, or None until it has been chosen."""
-        identity = self._core.now().encoder
+        identity = self._read(settings.encoder)
         return identity.name if identity else None
 
     @property
-    def kind(self) -> checking.Kind | None:
-        """Whether it is for texts or pictures, or None until that has been settled."""
-        identity = self._latest().encoder
+    def kind(self) -> Kind | None:
+        """Whether it is for texts or pictures, or None until its first items have shown that."""
+        identity = self._read(settings.encoder)
         return identity.kind if identity else None
 
     @property
     def method(self) -> str:
-        return self._core.mode.method or methods.DEFAULT
+        """How it learns classes."""
+        return self._read(self._state.retention).name
 
     @property
     def settings(self) -> dict[str, Any]:
-        return dict(self._core.mode.settings or {})
+        """The method's own, each with its value."""
+        return dict(self._read(settings.mode)["settings"])
 
     @property
     def relearns(self) -> bool:
         """Whether it learns from kept examples alone, so that it can take one back or estimate."""
-        return self._core.keeper.relearns
+        return self._read(self._state.retention).relearns
 
     @property
     def memory(self) -> int | None:
-        return self._core.mode.memory
+        """The most examples that it keeps, or None without a bound."""
+        return Mode.stored(self._read(settings.mode)).memory
 
     @property
     def keep_examples(self) -> bool:
-        return self._core.keeper.keeps_examples
+        """Whether it keeps any example."""
+        return self._read(self._state.retention).keeps_examples
 
     @property
     def revision(self) -> str | None:
         """Differs after every change and undo, so it can key a cache."""
-        return self._latest().revision
+        return self._state.snapshot().revision
 
     @property
     def threshold(self) -> float:
         """The score below which an item is unknown."""
-        return self._core.now().threshold
+        return self._state.snapshot().threshold
 
     @property
     def reject_share(self) -> float | None:
-        return self._core.now().reject_share
+        """The share of known items that the threshold was set to reject, if it was."""
+        return self._read(settings.policy).reject_share
 
     def examples(
         self,
@@ -243,31 +258,31 @@ class Model:
         offset: int = 0,
     ) -> list[Example]:
         """The examples of one class, or all, that contain `search`. Oldest first."""
-        with self._core.database.read() as db:
-            only = None if label is None else [find_class(classes.labels(db), label)]
-            return examples.select(db, classes=only, search=search, limit=limit, offset=offset)
+        with self._state.store.read() as tx:
+            only = None if label is None else [find_class(classes.labels(tx), label)]
+            return examples.select(tx, classes=only, search=search, limit=limit, offset=offset)
 
     def thumbnail(self, number: int, *, pooled: bool = False) -> bytes:
         """A small JPEG of the example, or the pooled item, that has this number."""
-        return showing.thumbnail(self._core, "pool" if pooled else "examples", number)
+        return export.thumbnail(self._state, "pool" if pooled else "examples", number)
 
     def history(self) -> list[Change]:
         """Every change, oldest first."""
-        with self._core.database.read() as db:
-            return history.changes(db)
+        return self._read(history.select)
 
     # Changing one's mind
 
     def rename(self, old: Label, new: Label) -> Change:
-        return editing.rename(self._core, old, new)
+        """Give a class another name."""
+        return edit.rename(self._state, old, new)
 
     def merge(self, names: Iterable[Label], into: Label) -> Change:
         """Join classes, as if they had never been learned apart. `into` may be a new name."""
-        return editing.merge(self._core, checking.as_keys(names, "name"), into)
+        return edit.merge(self._state, checking.as_keys(names, "name"), into)
 
     def relabel(self, examples: Iterable[Reference], label: Label | None) -> Change:
         """Give examples, or their numbers, another label. None means no class."""
-        return editing.relabel(self._core, checking.as_references(examples, "example"), label)
+        return edit.relabel(self._state, checking.as_references(examples, "example"), label)
 
     def forget(
         self,
@@ -282,9 +297,15 @@ class Model:
 
         The model then answers as if it had never learned them. `erase` also wipes them, and all
         that was forgotten before, from the file; no change up to this one can then be undone.
+
+        >>> print(shop.forget("refund").summary)
+        Forgot 'refund': 14 examples and 0 pooled items.
+        >>> _ = shop.undo()
+        >>> shop.sizes["refund"]
+        14
         """
-        return editing.forget(
-            self._core,
+        return edit.forget(
+            self._state,
             name,
             {
                 "examples": checking.as_references(examples, "example"),
@@ -296,55 +317,57 @@ class Model:
 
     def set_reject_share(self, share: float | None) -> Change:
         """Move the threshold to reject this share of known items. None lets the model choose."""
-        return editing.set_reject_share(self._core, share)
+        return edit.set_reject_share(self._state, share)
 
     def rebuild(self, encoder: encoders.Choice) -> Change:
         """Learn everything again on another encoder. Earlier changes can then not be undone."""
-        return rebuilding.rebuild(self._core, encoder)
+        return edit.rebuild(self._state, encoder)
 
     def undo(self, change: int | None = None) -> Change:
         """Take back the last change that still stands; given a number, only if it is that one."""
-        return editing.undo(self._core, change)
+        return edit.undo(self._state, change)
 
     # Understanding
 
     def explain(self, item: Given) -> Explanation:
-        return understanding.explain(self._core, checking.as_items([item])[0])
+        """The prediction, with the words and the examples behind it."""
+        return explain.explain(self._state, checking.as_items([item])[0])
 
     def evaluate(
         self, items: Iterable[Given] | None = None, labels: Iterable[Label | None] | None = None
     ) -> Evaluation:
         """Score the model on these items; labels that it lacks count as unknown.
 
-        With no items, estimate from its own examples, each answered as if it had not been learned.
+        With no items, estimate from its own examples, each predicted as if it had not been learned.
         """
         if items is None and labels is None:
-            return understanding.estimate(self._core)
+            return evaluate.estimate(self._state)
         if items is None or labels is None:
             raise InputError("give both items and labels, or neither")
         checked = checking.as_items(items)
-        return understanding.test(self._core, checked, checking.as_labels(labels, len(checked)))
+        return evaluate.on_items(self._state, checked, checking.as_labels(labels, len(checked)))
 
-    def map(self) -> list[mapping.Island]:
+    def map(self) -> list[Island]:
         """The classes, the proposals and the latest other unknowns, placed on a plane."""
-        return mapping.draw(self._core)
+        return draw(self._state)
 
     # The file
 
     def export(self, target: PathLike, *, none: str | None = None) -> int:
         """Write the examples in the format of the target's suffix. Returns how many."""
-        return showing.export(self._core, target, none)
+        return export.export_examples(self._state, target, none)
 
     def backup(self, target: PathLike) -> None:
         """Copy the model to a new file, safely while others use it."""
-        self._core.database.back_up(Path(target))
+        self._state.store.back_up(Path(target), like=self._state.store.path)
 
     def replica(self, *, device: str | None = None) -> Replica:
-        """The model as it answers now, to be pickled for other processes. It holds no item."""
-        return Replica.of(self._core, device)
+        """The model as it predicts now, to be pickled for other processes. It holds no item."""
+        return Replica(self._state.snapshot().checkpoint, self._state.encoders.portable(device))
 
     def close(self) -> None:
-        self._core.database.close()
+        """Release the file."""
+        self._state.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -353,5 +376,9 @@ class Model:
         self.close()
 
     def __repr__(self) -> str:
-        path = self._core.database.path
+        path = self._state.store.path
         return f"Model({str(path)!r})" if path else "Model()"
+
+    def _read(self, query: Callable[[Transaction], Result]) -> Result:
+        with self._state.store.read() as tx:
+            return query(tx)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -58,7 +58,10 @@ class Example:
     """A text, or a picture in the form in which it was given."""
     label: Label | None
     id: Id | None
+    """The first of its `ids`."""
     time: datetime
+    ids: list[Id]
+    """Every id under which it was learned or collected."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +157,20 @@ class Explanation:
             ],
             "words": [{"text": text, "weight": weight} for text, weight in self.words],
         }
+
+
+@dataclass(frozen=True)
+class Island:
+    """A class, a proposal, or like unknowns that are in no proposal. Places run from 0 to 1."""
+
+    kind: Literal["class", "proposal", "unknown"]
+    name: Label | None
+    proposal: int | None
+    size: int
+    x: float
+    y: float
+    points: list[tuple[float, float, str, int]]
+    """A sample of its items: x, y, the start of the text or the picture's name, and its number."""
 
 
 def finite(threshold: float) -> float | None:

@@ -8,7 +8,7 @@ from newkind import Model, encoders
 from newkind.encoders.pictures.pixels import SHAPES, to_pixels, to_vectors
 from newkind.errors import EncoderError
 from newkind.items import checking
-from newkind.store.columns import pack, unpack
+from newkind.store.entries import pack, unpack
 
 
 def noise(*shape):

@@ -58,7 +58,7 @@ def test_the_file_holds_at_most_one_earlier_network(model, sample, path):
     for _ in range(3):
         model.learn(sample.items[:5], sample.labels[:5])
     with sqlite3.connect(path) as db:
-        query = "SELECT count(DISTINCT added) FROM networks WHERE part = 'weights'"
+        query = "SELECT count(DISTINCT added) FROM arrays WHERE part = 'weights'"
         assert db.execute(query).fetchone() == (2,)
 
 
@@ -129,7 +129,7 @@ def test_what_a_network_cannot_do_is_refused_with_the_reason(model, sample, deed
 
 def test_damaged_weights_are_noticed(model, path):
     with sqlite3.connect(path) as db:
-        db.execute("UPDATE networks SET checksum = 0 WHERE part = 'weights'")
+        db.execute("UPDATE arrays SET checksum = 0 WHERE part = 'weights'")
     with pytest.raises(ModelFileError, match="damaged"):
         Model(path).predict(["hello"])
 

@@ -149,7 +149,7 @@ def test_an_export_can_be_learned_again(model, drawings, tmp_path, suffix):
 def test_filters_come_from_the_first_pictures_only(path, drawings):
     def filters():
         with closing(sqlite3.connect(path)) as db:
-            return sorted(db.execute("SELECT name, checksum FROM filters"))
+            return sorted(db.execute("SELECT name, checksum FROM arrays WHERE part = 'encoder'"))
 
     model = Model(path, encoder="filters")
     with pytest.raises(InputError, match="at least 10 different ones, not 9"):

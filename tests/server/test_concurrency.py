@@ -69,16 +69,16 @@ def test_a_writer_that_waits_for_a_reader_holds_up_no_answer(client, path):
     predict(client, "a first text", collect=False)
     with (
         closing(sqlite3.connect(path, isolation_level=None)) as reader,
-        closing(sqlite3.connect(path, 0, isolation_level=None)) as writer,
+        ThreadPoolExecutor() as one,
     ):
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM examples").fetchall()
-        writer.execute("BEGIN IMMEDIATE")
-        writer.execute("INSERT INTO traffic VALUES ('2026-01-01', 1, 1)")
-        with pytest.raises(sqlite3.OperationalError, match="locked"):
-            writer.execute("COMMIT")  # it keeps the lock that shuts new readers out
-        assert predict(client, "my parcel still has not arrived")["label"] == "late_delivery"
-        assert client.get("/health").is_success
+        writing = one.submit(Model(path).collect, ["what is the capital of Peru"])
+        for _ in range(20):
+            late = predict(client, "my parcel still has not arrived", collect=False)
+            assert late["label"] == "late_delivery"
+        assert not writing.done()
+        reader.rollback()
 
 
 def test_a_long_request_holds_up_no_short_one(path, sample, serve):

@@ -20,7 +20,7 @@ from PIL import Image
 from newkind import Model
 from newkind.encoders.encoded import Encoded
 from newkind.methods.sums.features import features
-from newkind.store.database import FORMAT
+from newkind.store.migrations import FORMAT
 
 FROZEN = Path(__file__).with_name("frozen")
 
@@ -123,8 +123,9 @@ def test_the_features_that_narrow_sums_hold_never_change():
     assert np.flatnonzero(row[3072:])[:6].tolist() == [8, 40, 51, 58, 63, 93]
 
 
-def test_the_present_format_is_frozen_in_every_kind():
-    assert {file.stem for file in (FROZEN / str(FORMAT)).glob("*.json")} == set(KINDS)
+def test_every_released_format_is_frozen_in_every_kind():
+    for version in range(1, FORMAT):
+        assert {file.stem for file in (FROZEN / str(version)).glob("*.json")} == set(KINDS)
 
 
 def freeze(kind, path):

@@ -152,7 +152,7 @@ def flip_a_learned_bit(path):
         (foreign_database, "not a newkind model"),
         (lambda path: path.write_bytes(path.read_bytes()[:100_000]), "damaged"),
         (flip_a_learned_bit, "damaged"),
-        (run_sql("DELETE FROM learned WHERE name = 'gains'"), "damaged"),
+        (run_sql("DELETE FROM arrays WHERE name = 'gains'"), "damaged"),
         (run_sql("DROP TABLE classes"), "damaged"),
         (run_sql("PRAGMA user_version = 99"), "format 99.*upgrade"),
     ],

@@ -19,7 +19,7 @@ from uuid import uuid4
 from newkind.encoders.sessions import one_core
 from newkind.errors import NewkindError
 from newkind.extras import needing
-from newkind.loop.workers import Part, Result
+from newkind.loop.encoding import Part, Result
 
 with needing("dask", "working on a cluster"):
     import cloudpickle

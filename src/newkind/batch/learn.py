@@ -9,8 +9,7 @@ from newkind import formats
 from newkind.batch import notes, paths
 from newkind.formats import Examples
 from newkind.items import checking
-from newkind.loop.workers import Workers
-from newkind.model import Model
+from newkind.model import Model, Workers
 from newkind.results import Change
 
 

@@ -22,10 +22,7 @@ from newkind.batch.tables import (
 from newkind.errors import InputError
 from newkind.formats import Location
 from newkind.formats.replacing import DRAFT_PREFIX, writing_to
-from newkind.loop.answering import Answers
-from newkind.loop.replica import Replica
-from newkind.loop.workers import Workers
-from newkind.model import Model
+from newkind.model import Model, Predicted, Replica, Workers
 from newkind.plurals import counted
 from newkind.results import Prediction
 
@@ -72,7 +69,7 @@ def predict_files(
 
     with progress.task("Rows", 0) as advance:
 
-        def take(answers: Answers) -> None:
+        def take(answers: Predicted) -> None:
             model.pool.add(answers)
             if show:
                 for prediction in answers.predictions:
@@ -92,7 +89,7 @@ def predict_files(
 
 def _by_batch(
     model: Model, collect: bool, workers: Workers | None, tasks: Iterator[Task]
-) -> Iterator[Answers]:
+) -> Iterator[Predicted]:
     # The first items choose the encoder, which must happen once, and so here.
     while workers is None or not (replica := model.replica(device=workers.device)).settled:
         if (task := next(tasks, None)) is None:

@@ -13,12 +13,11 @@ from newkind.errors import InputError, Message
 from newkind.formats import Batch, Location, Table
 from newkind.formats.pictures import writable
 from newkind.formats.rows import Row
-from newkind.loop.answering import Answers
+from newkind.model import Predicted
 from newkind.results import Prediction
 
 if TYPE_CHECKING:
-    from newkind.loop.replica import Replica
-    from newkind.model import Model
+    from newkind.model import Model, Replica
 
 ADDED_COLUMNS = ("predicted", "best", "confidence")
 
@@ -51,12 +50,12 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
 
 
-def predict_batch(model: "Model | Replica", task: Task, *, collect: bool) -> Answers:
+def predict_batch(model: "Model | Replica", task: Task, *, collect: bool) -> Predicted:
     batch, place = task
     try:
         if collect:
             return model.answer(batch.items, ids=batch.ids, times=batch.times)
-        return Answers(model.predict(batch.items))
+        return Predicted(model.predict(batch.items))
     except InputError as error:
         raise InputError(place, error.message) from None
 
@@ -65,8 +64,8 @@ def predict_tables(
     jobs: Sequence[tuple[Location, Location | None]],
     reading: Reading,
     label_type: type,
-    predict: Callable[[Iterator[Task]], Iterator[Answers]],
-    take: Callable[[Answers], None] | None = None,
+    predict: Callable[[Iterator[Task]], Iterator[Predicted]],
+    take: Callable[[Predicted], None] | None = None,
 ) -> Iterator[Outcome]:
     """Finish each (source, target) in turn. `take` sees each batch's result.
 

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from newkind.errors import ForPython, InputError, Option
-from newkind.loop.workers import Workers
+from newkind.model import Workers
 
 
 def connect(client: Any, device: str | None) -> AbstractContextManager[Workers | None]:

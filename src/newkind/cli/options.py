@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from newkind import Model
     from newkind.items.checking import Label
-    from newkind.loop.workers import Workers
+    from newkind.model import Workers
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

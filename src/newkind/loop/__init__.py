@@ -1,1 +1,1 @@
-"""The steps behind `Model`, where the file, the encoder and the method meet."""
+"""The steps behind `Model`, where the store, the encoder and the method meet."""

@@ -6,8 +6,6 @@ from typing import Any
 
 from newkind.errors import InputError, NotFoundError
 from newkind.items.checking import EMPTY, Label, as_label, folded
-from newkind.loop.core import Edit
-from newkind.store import classes
 
 
 def find_class(labels: dict[int, Label], name: Label) -> int:
@@ -32,14 +30,3 @@ def check_one_type(labels: Iterable[Label]) -> None:
             "a model's labels are all strings or all integers, "
             f"but it would have both {samples[str]!r} and {samples[int]!r}"
         )
-
-
-def ensure_classes(edit: Edit, labels: Iterable[Label]) -> dict[str, int]:
-    """Make the classes that are missing, each in its first spelling. Numbers by folded label."""
-    existing, wanted = classes.labels(edit.db), list(labels)
-    check_one_type([*existing.values(), *wanted])
-    numbers = {folded(label): number for number, label in existing.items()}
-    for label in wanted:
-        if folded(label) not in numbers:
-            numbers[folded(label)] = classes.add(edit.db, edit.number, label)
-    return numbers

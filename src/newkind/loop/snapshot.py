@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -9,20 +10,43 @@ from newkind.arrays import Floats
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.items.checking import Label
+from newkind.loop.encoding import Encoders
+from newkind.loop.retention import Mode, Retention
 from newkind.methods import Classifier
 from newkind.results import Prediction
+from newkind.store import DamageError
+from newkind.store.checkpoint import Checkpoint
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    revision: str | None
-    encoder: Identity | None
-    """None until something has been learned or collected."""
-    labels: dict[int, Label]
-    """By class number, in the order of the classifier's columns."""
-    reject_share: float | None
+    checkpoint: Checkpoint
+    retention: Retention
     classifier: Classifier | None
     """None while there is no class."""
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint, encoders: Encoders) -> Self:
+        retention = Mode.stored(checkpoint.mode).retention(encoders)
+        try:
+            classifier = retention.load(checkpoint) if checkpoint.labels else None
+        except (KeyError, TypeError) as error:
+            raise DamageError from error
+        if classifier and classifier.classes.tolist() != list(checkpoint.labels):
+            raise DamageError
+        return cls(checkpoint, retention, classifier)
+
+    @property
+    def revision(self) -> str | None:
+        return self.checkpoint.revision
+
+    @property
+    def encoder(self) -> Identity | None:
+        return self.checkpoint.encoder
+
+    @property
+    def labels(self) -> dict[int, Label]:
+        return self.checkpoint.labels
 
     @cached_property
     def classes(self) -> list[Label]:
@@ -33,7 +57,7 @@ class Snapshot:
         if self.classifier is None:
             return np.inf
         return self.classifier.calibration.threshold_for(
-            self.reject_share, self.classifier.held_out.scores
+            self.checkpoint.policy.reject_share, self.classifier.held_out.scores
         )
 
     def scores(self, items: Encoded) -> Floats:
@@ -41,9 +65,9 @@ class Snapshot:
             return np.zeros((len(items), 0), np.float32)
         return self.classifier.scores(items)
 
-    def judge(self, scores: Floats) -> list[Prediction]:
+    def predictions(self, scores: Floats) -> list[Prediction]:
         if self.classifier is None:
-            return [nothing() for _ in scores]
+            return [Prediction(None, None, 0.0, 0.0) for _ in scores]
         confidences = self.classifier.calibration.confidences(scores)
         classes, threshold = self.classes, self.threshold
         return [
@@ -63,16 +87,3 @@ class Snapshot:
                 strict=True,
             )
         ]
-
-    def right_answers(self) -> dict[int, bool]:
-        """Whether each of a sample of examples, by number, is classed rightly when held out."""
-        if self.classifier is None:
-            return {}
-        held_out = self.classifier.held_out
-        right = held_out.scores.argmax(axis=1) == held_out.class_indices
-        return dict(zip(held_out.numbers.tolist(), right.tolist(), strict=True))
-
-
-def nothing() -> Prediction:
-    """The answer for a blank item, and from a model with no class."""
-    return Prediction(None, None, 0.0, 0.0)

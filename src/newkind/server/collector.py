@@ -9,8 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from newkind.errors import EncoderError
-from newkind.loop.answering import Answers
-from newkind.model import Model
+from newkind.model import Model, Predicted
 from newkind.server.metrics import Metrics
 
 SECONDS_BETWEEN_WRITES = 0.5
@@ -28,7 +27,7 @@ class Batch:
     times: list[float]
     size: int
     """In bytes, roughly."""
-    predicted: Answers
+    predicted: Predicted
 
 
 class Collector:

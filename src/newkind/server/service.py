@@ -8,8 +8,8 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Depends, Request
 
 from newkind.items.checking import Label, typed_name
-from newkind.loop.mapping import Island
 from newkind.model import Model
+from newkind.results import Island
 from newkind.server.access import Tokens
 from newkind.server.batcher import Batcher
 from newkind.server.collector import Collector

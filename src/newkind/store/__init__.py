@@ -1,1 +1,5 @@
-"""The model file: one SQLite database. docs/model-file.md describes its format."""
+"""All SQL. The rest of newkind opens a `Store`, and hands its transactions to these modules."""
+
+from newkind.store.database import DamageError, Store, Transaction
+
+__all__ = ["DamageError", "Store", "Transaction"]

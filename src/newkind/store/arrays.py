@@ -1,47 +1,49 @@
-"""Named arrays: what the method has learned, the summed statistics, and the learned filters."""
+"""Named arrays: all that a method or an encoder has learned."""
 
 import io
 import zlib
 from collections.abc import Iterable, Iterator
-from sqlite3 import Connection
 from typing import Literal
 
 import numpy as np
 
 from newkind.arrays import Arrays
-from newkind.store.columns import AMONG, listed
-from newkind.store.database import DamageError
+from newkind.store.database import AMONG, DamageError, Transaction
 
-Table = Literal["learned", "sums", "filters"]
+Part = Literal["encoder", "fit", "sums", "recipe", "weights", "outputs", "calibration"]
 
+UNDOABLE = ("recipe", "weights", "outputs", "calibration")
+"""Undo brings these back, since they cannot be worked out again. The rest are simply replaced."""
 
-def load(db: Connection, table: Table, names: Iterable[str] | None = None) -> Arrays:
-    query = f"SELECT name, checksum, array FROM {table}"
-    rows = (
-        db.execute(f"{query} WHERE name {AMONG}", [listed(names)]) if names else db.execute(query)
-    )
-    return unpacked(rows)
+_LIVE = "part = ? AND removed IS NULL"
 
 
-def save(db: Connection, table: Table, arrays: Arrays, *, stored: Arrays | None = None) -> None:
-    """Replace all of the table. What is the very array that is `stored` is not written again."""
-    kept = [name for name, array in arrays.items() if stored and stored.get(name) is array]
-    db.execute(f"DELETE FROM {table} WHERE name NOT {AMONG}", [listed(kept)])
-    changed = {name: array for name, array in arrays.items() if name not in kept}
-    db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", packed(changed))
-
-
-def packed(arrays: Arrays) -> Iterator[tuple[str, int, memoryview]]:
-    """Rows of name, checksum and array."""
-    for name, array in arrays.items():
-        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-        yield name, zlib.crc32(buffer.getbuffer()), buffer.getbuffer()
-
-
-def unpacked(rows: Iterable[tuple[str, int, object]]) -> Arrays:
+def load(tx: Transaction, part: Part, names: Iterable[str] | None = None) -> Arrays:
+    query = f"SELECT name, checksum, array FROM arrays WHERE {_LIVE}"
+    rows = tx.run(f"{query} AND name {AMONG}", part, names) if names else tx.run(query, part)
     arrays = {}
     for name, checksum, blob in rows:
         if not isinstance(blob, bytes) or zlib.crc32(blob) != checksum:
             raise DamageError
         arrays[name] = np.load(io.BytesIO(blob), allow_pickle=False)
     return arrays
+
+
+def save(
+    tx: Transaction, part: Part, arrays: Arrays, change: int = 0, stored: Arrays | None = None
+) -> None:
+    """Replace the part. What is the very array that is `stored` is not written again."""
+    kept = [name for name, array in arrays.items() if stored and stored.get(name) is array]
+    others = f"{_LIVE} AND name NOT {AMONG}"
+    if part in UNDOABLE:
+        tx.run(f"UPDATE arrays SET removed = ? WHERE {others}", change, part, kept)
+    else:
+        tx.run(f"DELETE FROM arrays WHERE {others}", part, kept)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for name in sorted(arrays.keys() - kept):
+            np.save(buffer := io.BytesIO(), arrays[name], allow_pickle=False)
+            blob = buffer.getbuffer()
+            yield part, change if part in UNDOABLE else 0, name, zlib.crc32(blob), blob
+
+    tx.run_each("INSERT INTO arrays VALUES (?, ?, NULL, ?, ?, ?)", rows())

@@ -1,42 +1,46 @@
 """The classes of a model."""
 
 from collections.abc import Iterable
-from sqlite3 import Connection
 
 from newkind.items.checking import Label
-from newkind.store.columns import AMONG, listed
+from newkind.store import settings
+from newkind.store.database import AMONG, Transaction
 
 
-def labels(db: Connection) -> dict[int, Label]:
+def labels(tx: Transaction) -> dict[int, Label]:
     """Each class's label by its number, in the order of the labels."""
-    rows = db.execute("SELECT number, label FROM classes WHERE removed IS NULL ORDER BY label")
-    return dict(rows)
+    return dict(tx.run("SELECT number, label FROM classes WHERE removed IS NULL ORDER BY label"))
 
 
-def sizes(db: Connection) -> dict[int | None, int]:
-    """How many examples each class has, by its number. None counts those of no class."""
-    return dict(db.execute("SELECT class, count(*) FROM examples WHERE removed IS NULL GROUP BY 1"))
+def successors(tx: Transaction) -> dict[int, int]:
+    """The present class for each number that leads to one, also through merges."""
+    found = {number: number for number in labels(tx)}
+    for source, target in tx.run("SELECT source, target FROM merges ORDER BY added DESC"):
+        if target in found:
+            found[source] = found[target]
+    return found
 
 
-def add(db: Connection, change: int, label: Label) -> int:
-    # A number is never given twice, so a proposal cannot come to point at another class.
-    [number] = db.execute(
-        "INSERT INTO settings VALUES ('classes_made', 1) "
-        "ON CONFLICT (name) DO UPDATE SET value = value + 1 RETURNING value"
-    ).fetchone()
-    db.execute("INSERT INTO classes VALUES (?, ?, ?, NULL)", [int(number), label, change])
-    return int(number)
+def add(tx: Transaction, change: int, label: Label) -> int:
+    number: int = (settings.get(tx, "classes_made") or 0) + 1
+    settings.put(tx, "classes_made", number)
+    tx.run("INSERT INTO classes (number, label, added) VALUES (?, ?, ?)", number, label, change)
+    return number
 
 
-def rename(db: Connection, change: int, number: int, label: Label) -> None:
-    db.execute(
-        "UPDATE classes SET removed = ? WHERE number = ? AND removed IS NULL", [change, number]
+def rename(tx: Transaction, change: int, number: int, label: Label) -> None:
+    remove(tx, change, [number])
+    tx.run(
+        "INSERT INTO classes SELECT number, ?, removed, NULL, description FROM classes "
+        "WHERE number = ? AND removed = ?",
+        *(label, number, change),
     )
-    db.execute("INSERT INTO classes VALUES (?, ?, ?, NULL)", [number, label, change])
 
 
-def remove_all_but(db: Connection, change: int, numbers: Iterable[int | None]) -> None:
-    db.execute(
-        f"UPDATE classes SET removed = ? WHERE removed IS NULL AND number NOT {AMONG}",
-        [change, listed(filter(None, numbers))],
-    )
+def merge(tx: Transaction, change: int, sources: Iterable[int], target: int) -> None:
+    tx.run_each("INSERT INTO merges VALUES (?, ?, ?, NULL)", ((n, target, change) for n in sources))
+
+
+def remove(tx: Transaction, change: int, numbers: Iterable[int]) -> None:
+    query = f"UPDATE classes SET removed = ? WHERE removed IS NULL AND number {AMONG}"
+    tx.run(query, change, numbers)

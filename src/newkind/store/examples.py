@@ -1,72 +1,103 @@
-"""The examples of a model."""
+"""The examples of a model, and their ids."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from itertools import chain
-from sqlite3 import Connection
-from typing import Any
 
 import numpy as np
 
-from newkind.arrays import Ints
+from newkind.arrays import Ints, blocks
 from newkind.encoders.encoded import Encoded
-from newkind.items.checking import Label, tidy
+from newkind.items.checking import tidy
 from newkind.results import Example
-from newkind.store import pictures
-from newkind.store.columns import AMONG, Entry, listed, moment, unpack
+from newkind.store import items
+from newkind.store.database import AMONG, Transaction
+from newkind.store.entries import Entry, moment, unpack
 
-_LABELLED = """examples LEFT JOIN classes ON class = classes.number AND classes.removed IS NULL
-    WHERE examples.removed IS NULL"""
+ROWS_A_READ = 16_384
+
+Rows = Sequence[tuple[Entry, int | None]]
+"""Entries, each with its class's number, or None for no class."""
+Contents = dict[int, tuple[bytes, str | None]]
+"""By number, an example's vector and, unless it is a picture, its text."""
+
+_UNDER = "digest = ? AND coalesce(class, -1) = coalesce(?, -1) AND examples.removed IS NULL"
 
 
-def add(db: Connection, change: int, rows: Sequence[tuple[Entry, int | None]]) -> int:
-    """Add each entry under its class's number. Returns how many were not there already."""
-    added = db.executemany(
-        "INSERT OR IGNORE INTO examples (class, digest, added, id, time, vector, item, form) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (number, one.digest, change, one.id, one.time, one.vector, one.item, one.form)
-            for one, number in rows
-        ),
-    ).rowcount
-    pictures.add(db, (entry for entry, _ in rows))
+def add(tx: Transaction, change: int, rows: Rows) -> int:
+    """Returns how many were not there already. One that was needs no vector to gain an id."""
+    added = tx.run_each(
+        "INSERT OR IGNORE INTO examples (class, digest, added, time, vector, item, form) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ((n, e.digest, change, e.time, e.vector, e.item, e.form) for e, n in rows if e.vector),
+    )
+    tx.run_each(
+        f"INSERT OR IGNORE INTO ids SELECT number, ?, ?, NULL FROM examples WHERE {_UNDER}",
+        ((one.id, change, one.digest, number) for one, number in rows if one.id is not None),
+    )
+    items.add_files(tx, "examples", (entry for entry, _ in rows))
     return added
 
 
-def remove(db: Connection, change: int, numbers: Iterable[int]) -> list[Entry]:
-    rows = db.execute(
-        f"UPDATE examples SET removed = ? WHERE removed IS NULL AND number {AMONG} "
-        "RETURNING item, digest, vector, id, time, form",
-        [change, listed(numbers)],
+def inherit_ids(tx: Transaction, change: int) -> None:
+    """Give the examples the ids of their copies that this change took from the pool."""
+    tx.run(
+        "INSERT OR IGNORE INTO ids SELECT examples.number, id, pool.removed, NULL "
+        "FROM pool JOIN examples USING (digest) WHERE pool.removed = ? AND id IS NOT NULL "
+        "AND examples.removed IS NULL ORDER BY pool.number",
+        change,
     )
-    return [Entry(*row) for row in rows]
 
 
-def move(db: Connection, change: int, numbers: Iterable[int], target: int | None) -> int:
+def move(tx: Transaction, change: int, numbers: Iterable[int], target: int | None) -> int:
     """Put examples under the class numbered `target`. Returns how many."""
-    entries = remove(db, change, numbers)
-    add(db, change, [(entry, target) for entry in entries])
-    return len(entries)
+    moved = items.remove(tx, "examples", change, numbers := list(numbers))
+    tx.run(
+        "INSERT OR IGNORE INTO examples (class, digest, added, time, vector, item, form) SELECT ?, "
+        f"digest, removed, time, vector, item, form FROM examples WHERE number {AMONG} "
+        "ORDER BY number",
+        *(target, numbers),
+    )
+    tx.run(
+        "INSERT OR IGNORE INTO ids SELECT new.number, id, ?, NULL FROM examples old "
+        "CROSS JOIN ids ON example = old.number AND ids.removed IS NULL CROSS JOIN examples new "
+        "ON new.digest = old.digest AND new.class IS ? AND new.removed IS NULL "
+        f"WHERE old.number {AMONG} ORDER BY ids.rowid",
+        *(change, target, numbers),
+    )
+    return moved
 
 
-def delete_passing(db: Connection, change: int) -> None:
-    """Delete those that one change both added and removed, which undo has no use for."""
-    db.execute("DELETE FROM examples WHERE removed = ? AND added = removed", [change])
+def let_go(tx: Transaction, change: int, numbers: Iterable[int]) -> None:
+    """Remove them. Those that this change added go for good, as undo has no use for them."""
+    items.remove(tx, "examples", change, numbers)
+    tx.run("DELETE FROM examples WHERE removed = ? AND added = removed", change)
 
 
-def captions(db: Connection) -> dict[int, str]:
+def sizes(tx: Transaction) -> dict[int | None, int]:
+    """How many examples each class has, by its number. None counts those of no class."""
+    return dict(tx.run("SELECT class, count(*) FROM examples WHERE removed IS NULL GROUP BY 1"))
+
+
+def of_classes(tx: Transaction, classes: Iterable[int]) -> list[int]:
+    return [number for number, *_ in items.find(tx, "examples", "class", classes)]
+
+
+def captions(tx: Transaction) -> dict[int, str]:
     """Each example's text, or its picture's name, by number."""
-    return dict(db.execute("SELECT number, item FROM examples WHERE removed IS NULL"))
+    return dict(tx.run("SELECT number, item FROM examples WHERE removed IS NULL"))
 
 
-def labels_of(db: Connection, digests: Iterable[int]) -> list[tuple[int, Label | None]]:
-    """A (digest, label) pair for each example that has one of these digests."""
-    query = f"SELECT digest, label FROM {_LABELLED} AND digest {AMONG}"
-    return db.execute(query, [listed(digests)]).fetchall()
+def classes_of(tx: Transaction, digests: Iterable[int]) -> list[tuple[int, int | None]]:
+    """A (digest, class) pair for each example that has one of these digests."""
+    query = f"SELECT digest, class FROM examples WHERE removed IS NULL AND digest {AMONG}"
+    return tx.run(query, digests).fetchall()
 
 
 def select(
-    db: Connection,
+    tx: Transaction,
     *,
     classes: Sequence[int] | None = None,
     numbers: Sequence[int] | None = None,
@@ -75,52 +106,66 @@ def select(
     offset: int = 0,
 ) -> list[Example]:
     """Oldest first."""
-    columns = f"examples.number, label, id, time, {pictures.given_columns('examples')}"
-    query = f"SELECT {columns} FROM {_LABELLED}"
-    values: list[object] = []
-    for column, wanted in (("class", classes), ("examples.number", numbers)):
-        if wanted is not None:
-            query += f" AND {column} {AMONG}"
-            values.append(listed(wanted))
-    if search:
-        query += " AND instr(casefold(item), ?)"
-        values.append(search.casefold())
-    values += [-1 if limit is None else limit, offset]
-    rows = db.execute(f"{query} ORDER BY 1 LIMIT ? OFFSET ?", values)
+    filters = {f"class {AMONG}": classes, f"examples.number {AMONG}": numbers}
+    given: dict[str, object] = {test: value for test, value in filters.items() if value is not None}
+    given |= {"instr(casefold(item), ?)": search.casefold()} if search else {}
+    rows = tx.run(
+        f"""SELECT examples.number, label, time, (SELECT json_group_array(id) FROM (SELECT id FROM
+            ids WHERE example = examples.number AND removed IS NULL ORDER BY rowid)),
+        {items.given_columns("examples")}
+        FROM examples LEFT JOIN classes ON class = classes.number AND classes.removed IS NULL
+        WHERE {" AND ".join(["examples.removed IS NULL", *given])} ORDER BY 1 LIMIT ? OFFSET ?""",
+        *(*given.values(), -1 if limit is None else limit, offset),
+    )
     return [
-        Example(number, pictures.given(*item), label, id, moment(time))
-        for number, label, id, time, *item in rows
+        Example(number, items.given(*item), label, next(iter(ids), None), moment(time), ids)
+        for number, label, time, listed, *item in rows
+        for ids in [json.loads(listed)]
     ]
 
 
-def shuffled(db: Connection, columns: Mapping[Any, int]) -> tuple[Ints, Ints, Ints]:
-    """The numbers, columns (-1 for no class) and digests of all, given each class's column.
+def shuffled(tx: Transaction, indices: Mapping[int, int]) -> tuple[Ints, Ints, Ints]:
+    """The numbers, class indices (-1 for no class) and digests of all, given each class's index.
 
     They come in the order of their digests, which shuffles them and does not depend on the
     order in which they were learned.
     """
-    rows = db.execute(
+    rows = tx.run(
         "SELECT number, coalesce(class, -1), digest FROM examples INDEXED BY examples_by_digest "
         "WHERE removed IS NULL"
     )
-    numbers, owners, digests = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
-    held, places = np.unique(owners, return_inverse=True)
-    places = np.array([columns.get(n if n >= 0 else None, -1) for n in held.tolist()], int)[places]
-    order = np.lexsort([places, digests])
-    return numbers[order], places[order], digests[order]
+    numbers, classes, digests = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
+    held, places = np.unique(classes, return_inverse=True)
+    class_indices = np.array([indices.get(number, -1) for number in held.tolist()], int)[places]
+    order = np.lexsort([class_indices, digests])
+    return numbers[order], class_indices[order], digests[order]
+
+
+def contents(tx: Transaction, where: str, *values: object) -> Contents:
+    query = f"SELECT number, vector, iif(form IS NULL, item, NULL) FROM examples WHERE {where}"
+    return {number: (vector, text) for number, vector, text in tx.run(query, *values)}
+
+
+def added_by(tx: Transaction, change: int | None) -> Contents:
+    """What this change added; for None, all."""
+    return contents(tx, "removed IS NULL") if change is None else contents(tx, "added = ?", change)
 
 
 @dataclass(frozen=True)
 class Stored:
-    """The examples with these numbers. It can be read only until the transaction ends."""
+    """The examples with these numbers, each read only when it is asked for."""
 
-    db: Connection
+    reading: Callable[[], AbstractContextManager[Transaction]]
     numbers: Ints
+    drafted: Contents = field(default_factory=dict)
+    """Those that are not in the file yet."""
 
     def __getitem__(self, rows: Ints | slice) -> Encoded:
-        wanted = self.numbers[rows].tolist()
-        query = "SELECT number, vector, iif(form IS NULL, item, NULL) FROM examples WHERE number "
-        found = {row[0]: row for row in self.db.execute(query + AMONG, [listed(wanted)])}
-        items = [found[number][2] for number in wanted]
-        texts = None if None in items else [tidy(item) for item in items]
-        return Encoded(unpack([found[number][1] for number in wanted]), texts)
+        wanted, found = self.numbers[rows].tolist(), dict(self.drafted)
+        missing = [number for number in wanted if number not in found]
+        for block in blocks(len(missing), ROWS_A_READ):
+            with self.reading() as tx:
+                found |= contents(tx, f"number {AMONG}", missing[block])
+        texts = [tidy(text) for number in wanted if (text := found[number][1]) is not None]
+        vectors = unpack([found[number][0] for number in wanted])
+        return Encoded(vectors, texts if len(texts) == len(wanted) else None)

@@ -1,66 +1,57 @@
 """The list of changes, and undoing them."""
 
 import json
-import time
-from sqlite3 import Connection
 
 from newkind.results import Change
-from newkind.store.columns import moment
+from newkind.store.database import Transaction
+from newkind.store.entries import moment
 
-UNDO_DEPTH = 100
-
-_ADDED_BY_CHANGES = ("examples", "classes", "reject_shares", "networks")
-_REMOVED_BY_CHANGES = (*_ADDED_BY_CHANGES, "pool", "proposals")
-
-
-def begin(db: Connection, action: str) -> int:
-    [number] = db.execute(
-        "INSERT INTO changes (time, action) VALUES (?, ?) RETURNING number", [time.time(), action]
-    ).fetchone()
-    return int(number)
+_ADDED = ("examples", "ids", "checks", "classes", "merges", "policies", "arrays")
+_REMOVED = (*_ADDED, "pool", "proposals")
 
 
-def finish(db: Connection, change: Change, *, depth: int) -> None:
-    """Record the change, and end undo for all but the last `depth` changes."""
-    db.execute(
-        "UPDATE changes SET summary = ?, counts = ?, accuracy_before = ?, accuracy_after = ? "
-        "WHERE number = ?",
-        [
-            *(change.summary, json.dumps(change.counts)),
-            *(change.accuracy_before, change.accuracy_after, change.number),
-        ],
+def next_number(tx: Transaction) -> int:
+    return int(tx.value("SELECT coalesce(max(number), 0) + 1 FROM changes"))
+
+
+def touched(tx: Transaction, change: int) -> set[str]:
+    """The tables in which the change added or removed a row."""
+    marks = [(table, "added") for table in _ADDED] + [(table, "removed") for table in _REMOVED]
+    return {t for t, mark in marks if tx.value(f"SELECT 1 FROM {t} WHERE {mark} = ?", change)}
+
+
+def add(tx: Transaction, change: Change) -> None:
+    tx.run(
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 'undoable', NULL)",
+        *(change.number, change.time.timestamp(), change.action, change.summary),
+        *(json.dumps(change.counts), change.accuracy_before, change.accuracy_after),
     )
-    too_old = db.execute(
-        "SELECT number FROM changes WHERE state = 'undoable' ORDER BY number DESC LIMIT 1 OFFSET ?",
-        [0 if change.state == "final" else depth],
-    ).fetchone()
-    if too_old:
-        _make_final(db, too_old[0])
 
 
-def changes(db: Connection) -> list[Change]:
+def select(tx: Transaction) -> list[Change]:
     """Oldest first."""
     return [
         Change(number, moment(seconds), action, summary, json.loads(counts), *rest)
-        for number, seconds, action, summary, counts, *rest in db.execute(
+        for number, seconds, action, summary, counts, *rest, _ in tx.run(
             "SELECT * FROM changes ORDER BY number"
         )
     ]
 
 
-def undo(db: Connection, number: int) -> None:
-    for table in _ADDED_BY_CHANGES:
-        db.execute(f"DELETE FROM {table} WHERE added = ?", [number])
-    for table in _REMOVED_BY_CHANGES:
+def undo(tx: Transaction, number: int) -> None:
+    for table in _ADDED:
+        tx.run(f"DELETE FROM {table} WHERE added = ?", number)
+    for table in _REMOVED:
         # An item that comes back to the pool replaces a copy that was collected meanwhile.
-        db.execute(f"UPDATE OR REPLACE {table} SET removed = NULL WHERE removed = ?", [number])
-    db.execute("UPDATE changes SET state = 'undone' WHERE number = ?", [number])
+        tx.run(f"UPDATE OR REPLACE {table} SET removed = NULL WHERE removed = ?", number)
+    tx.run("UPDATE changes SET state = 'undone' WHERE number = ?", number)
 
 
-def _make_final(db: Connection, newest: int) -> None:
-    """Delete for good all that the changes up to this one removed."""
-    for table in _REMOVED_BY_CHANGES:
-        db.execute(f"DELETE FROM {table} WHERE removed <= ?", [newest])
-    db.execute(
-        "UPDATE changes SET state = 'final' WHERE state = 'undoable' AND number <= ?", [newest]
-    )
+def end_undo(tx: Transaction, depth: int) -> None:
+    """Make all but the last `depth` changes final, and delete for good what they removed."""
+    query = "SELECT number FROM changes WHERE state = 'undoable' ORDER BY 1 DESC LIMIT 1 OFFSET ?"
+    if (newest := tx.value(query, depth) if depth else next_number(tx)) is None:
+        return
+    for table in _REMOVED:
+        tx.run(f"DELETE FROM {table} WHERE removed <= ?", newest)
+    tx.run("UPDATE changes SET state = 'final' WHERE state = 'undoable' AND number <= ?", newest)

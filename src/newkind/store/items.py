@@ -1,47 +1,80 @@
-"""What the examples and the pool have in common."""
+"""What the tables of items have in common, the files of their pictures included."""
 
 from collections.abc import Iterable
-from sqlite3 import Connection
-from typing import Literal
+from typing import Any, Literal
 
-from newkind.arrays import Floats
 from newkind.items.checking import Item, tidy
-from newkind.store import pictures
-from newkind.store.columns import AMONG, listed, pack
+from newkind.items.pictures import Form, Picture, given_back
+from newkind.store.database import AMONG, DamageError, Transaction
+from newkind.store.entries import Entry
 
-Table = Literal["examples", "pool"]
-Column = Literal["number", "digest", "id", "class"]
-TABLES: tuple[Table, ...] = ("examples", "pool")
+Place = Literal["examples", "pool", "checks"]
+PLACES: tuple[Place, ...] = ("examples", "pool", "checks")
 
 
 def find(
-    db: Connection,
-    table: Table,
-    column: Column,
+    tx: Transaction,
+    place: Place,
+    key: Literal["number", "digest", "id", "class"],
     values: Iterable[object],
     *,
     removed_too: bool = False,
 ) -> list[tuple[int, int, object]]:
     """(number, digest, the value that matched) of each row that has one of the values."""
-    live = "" if removed_too else "AND removed IS NULL"
-    key = "CAST(id AS TEXT)" if column == "id" else column
-    query = f"SELECT number, digest, {key} FROM {table} WHERE {key} {AMONG} {live}"
-    return db.execute(query, [listed(values)]).fetchall()
+    source, live = str(place), f"AND {place}.removed IS NULL"
+    if (place, key) == ("examples", "id"):
+        source, live = "examples JOIN ids ON example = number", f"{live} AND ids.removed IS NULL"
+    column, live = "CAST(id AS TEXT)" if key == "id" else key, "" if removed_too else live
+    query = f"SELECT number, digest, {column} FROM {source} WHERE {column} {AMONG} {live}"
+    return tx.run(query, values).fetchall()
 
 
-def held(db: Connection, table: Table, numbers: Iterable[int] | None = None) -> dict[int, Item]:
+def remove(tx: Transaction, place: Place, change: int, numbers: Iterable[int]) -> int:
+    query = f"UPDATE {place} SET removed = ? WHERE removed IS NULL AND number {AMONG}"
+    return tx.run(query, change, numbers).rowcount
+
+
+def digests(tx: Transaction, place: Place) -> dict[int, int]:
+    """By number, oldest first."""
+    return dict(tx.run(f"SELECT number, digest FROM {place} WHERE removed IS NULL ORDER BY 1"))
+
+
+def held(tx: Transaction, place: Place, numbers: Iterable[int]) -> dict[int, Item]:
     """Items by number, oldest first: tidied texts, or pictures as the model keeps them."""
-    query = f"SELECT number, item, digest, form FROM {table} WHERE removed IS NULL"
-    if numbers is None:
-        rows = db.execute(f"{query} ORDER BY 1")
-    else:
-        rows = db.execute(f"{query} AND number {AMONG}", [listed(numbers)])
-    return {
-        number: pictures.get(db, item, digest, form) if form else tidy(item)
-        for number, item, digest, form in rows.fetchall()
-    }
+    rows = tx.run(
+        f"SELECT number, item, form, {_file(place)} FROM {place} "
+        f"WHERE removed IS NULL AND number {AMONG} ORDER BY 1",
+        numbers,
+    ).fetchall()
+    if any(form and file is None for *_, form, file in rows):
+        raise DamageError
+    return {n: Picture(file, form, item) if form else tidy(item) for n, item, form, file in rows}
 
 
-def set_vectors(db: Connection, table: Table, numbers: Iterable[int], vectors: Floats) -> None:
-    query = f"UPDATE {table} SET vector = ? WHERE number = ?"
-    db.executemany(query, zip(pack(vectors), numbers, strict=True))
+def set_vectors(tx: Transaction, place: Place, vectors: Iterable[tuple[bytes, int]]) -> None:
+    tx.run_each(f"UPDATE {place} SET vector = ? WHERE number = ?", vectors)
+
+
+def given_columns(place: Place) -> str:
+    """What `given` takes."""
+    return f"item, form, CASE WHEN form != 'path' THEN {_file(place)} END"
+
+
+def given(item: str, form: Form | None, file: bytes) -> Any:
+    """A text, or a picture in the form in which it was given."""
+    return item if form is None else given_back(item, form, file)
+
+
+def add_files(tx: Transaction, place: Place, entries: Iterable[Entry]) -> None:
+    """Keep the files of those entries that have become rows. Triggers delete them again."""
+    tx.run_each(
+        "INSERT OR IGNORE INTO pictures SELECT :digest, :form, :file "
+        f"WHERE EXISTS (SELECT 1 FROM {place} WHERE digest = :digest AND form = :form)",
+        ({"digest": e.digest, "form": e.form, "file": e.file} for e in entries if e.file),
+    )
+
+
+def _file(place: Place) -> str:
+    return (
+        f"(SELECT file FROM pictures p WHERE p.digest = {place}.digest AND p.form = {place}.form)"
+    )

@@ -3,13 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from sqlite3 import Connection
 
 from newkind.items.checking import Label
 from newkind.results import Proposal
-from newkind.store import classes
-from newkind.store.columns import AMONG, listed
-from newkind.store.pool import COLUMNS, WITH_MEMBERS, pooled_item
+from newkind.store import classes, pool
+from newkind.store.database import AMONG, Transaction
 
 
 @dataclass(frozen=True)
@@ -22,74 +20,76 @@ class Draft:
     """Pooled items' numbers, most typical first."""
 
 
-def add(db: Connection, draft: Draft) -> int:
+def add(tx: Transaction, draft: Draft) -> int:
     """Items that have left the pool are passed over; those of another proposal move to this."""
-    [proposal] = db.execute(
+    proposal: int = tx.value(
         "INSERT INTO proposals (name, keywords, new, nearest) VALUES (?, ?, ?, ?) RETURNING id",
-        [draft.name, json.dumps(draft.keywords, ensure_ascii=False), draft.new, draft.nearest],
-    ).fetchone()
-    db.execute(
+        *(draft.name, json.dumps(draft.keywords, ensure_ascii=False), draft.new, draft.nearest),
+    )
+    tx.run(
         "REPLACE INTO members SELECT number, ?, key FROM json_each(?) "
         "JOIN pool ON number = value WHERE removed IS NULL",
-        [proposal, listed(draft.members)],
+        *(proposal, draft.members),
     )
-    return int(proposal)
+    return proposal
 
 
 def select(
-    db: Connection, ids: Iterable[int] | None = None, *, members: int | None = None
+    tx: Transaction, ids: Iterable[int] | None = None, *, members: int | None = None
 ) -> list[Proposal]:
     """Largest first, each with at most `members` of its members."""
-    labels = classes.labels(db)
-    query = """SELECT proposals.id, name, keywords, new, nearest, count(*) FROM proposals
-        JOIN members ON proposal = proposals.id
-        WHERE proposals.removed IS NULL
-        AND pooled NOT IN (SELECT number FROM pool WHERE removed IS NOT NULL)"""
-    if ids is not None:
-        query += f" AND proposals.id {AMONG}"
-    rows = db.execute(
-        f"{query} GROUP BY 1 ORDER BY 6 DESC, 1", [] if ids is None else [listed(ids)]
+    labels, successors = classes.labels(tx), classes.successors(tx)
+    rows = tx.run(
+        f"""SELECT proposals.id, name, keywords, new, nearest, count(*) FROM proposals
+        JOIN members ON proposal = proposals.id WHERE proposals.removed IS NULL
+        AND pooled NOT IN (SELECT number FROM pool WHERE removed IS NOT NULL)
+        {"" if ids is None else f"AND proposals.id {AMONG}"} GROUP BY 1 ORDER BY 6 DESC, 1""",
+        *([] if ids is None else [ids]),
     )
-    proposals = []
-    for proposal, name, keywords, new, nearest, size in rows.fetchall():
-        pooled = db.execute(
-            f"SELECT {COLUMNS} FROM {WITH_MEMBERS} AND proposal = ? ORDER BY rank LIMIT ?",
-            [proposal, -1 if members is None else members],
+    found = []
+    for proposal, name, keywords, new, number, size in rows.fetchall():
+        # Its class may have been renamed or merged since it was suggested.
+        nearest = labels.get(successors.get(number, 0))
+        shown = name if new or nearest is None else nearest
+        pooled = pool.select(tx, proposal=proposal, limit=members) if members != 0 else []
+        found.append(
+            Proposal(proposal, shown, json.loads(keywords), bool(new), nearest, size, pooled)
         )
-        # A class may have been renamed since it was suggested.
-        shown = name if new else labels.get(nearest, name)
-        proposals.append(
-            Proposal(
-                *(proposal, shown, json.loads(keywords), bool(new), labels.get(nearest), size),
-                [pooled_item(row) for row in pooled],
-            )
-        )
-    return proposals
+    return found
 
 
-def rename(db: Connection, proposal: int, name: Label) -> None:
-    db.execute("UPDATE proposals SET name = ?, new = 1 WHERE id = ?", [name, proposal])
+def rename(tx: Transaction, proposal: int, name: Label, own: int | None) -> None:
+    """`own` is the class of that name, if there is one."""
+    query = "UPDATE proposals SET name = ?, new = ?, nearest = coalesce(?, nearest) WHERE id = ?"
+    tx.run(query, name, own is None, own, proposal)
 
 
-def decide(db: Connection, change: int, ids: Iterable[int]) -> None:
-    db.execute(f"UPDATE proposals SET removed = ? WHERE id {AMONG}", [change, listed(ids)])
+def remove(tx: Transaction, change: int, ids: Iterable[int]) -> None:
+    tx.run(f"UPDATE proposals SET removed = ? WHERE id {AMONG}", change, ids)
 
 
-def release(db: Connection, numbers: Iterable[int]) -> None:
+def remove_orphans(tx: Transaction, change: int) -> None:
+    """Those that were for a class that is gone."""
+    query = "UPDATE proposals SET removed = ? WHERE removed IS NULL AND NOT new AND nearest NOT "
+    tx.run(query + AMONG, change, classes.successors(tx))
+
+
+def release(tx: Transaction, numbers: Iterable[int]) -> None:
     """Take pooled items out of their proposals. They stay in the pool."""
-    db.execute(f"DELETE FROM members WHERE pooled {AMONG}", [listed(numbers)])
+    tx.run(f"DELETE FROM members WHERE pooled {AMONG}", numbers)
 
 
-def delete(db: Connection, ids: Iterable[int] | None = None) -> None:
+def delete(tx: Transaction, ids: Iterable[int] | None = None) -> None:
+    """These, or all that are undecided. Undo may still bring back a decided one."""
     if ids is None:
-        db.execute("DELETE FROM proposals")
+        tx.run("DELETE FROM proposals WHERE removed IS NULL")
     else:
-        db.execute(f"DELETE FROM proposals WHERE id {AMONG}", [listed(ids)])
+        tx.run(f"DELETE FROM proposals WHERE id {AMONG}", ids)
 
 
-def delete_stale(db: Connection) -> None:
+def delete_stale(tx: Transaction) -> None:
     """Delete those that have lost an item for good, since their keywords may quote it."""
-    db.execute(
+    tx.run(
         "DELETE FROM proposals WHERE id IN "
         "(SELECT proposal FROM members JOIN pool ON number = pooled WHERE removed IS NOT NULL)"
     )

@@ -1,5 +1,6 @@
 -- Rows are never edited by a change. `added` and `removed` hold the numbers of the changes that
 -- brought a row and took it away, so undoing a change is two statements for each table.
+-- `label` and `id` have no type, so that SQLite keeps 7 and '7' as they come.
 
 CREATE TABLE settings (
     name TEXT PRIMARY KEY,
@@ -14,21 +15,23 @@ CREATE TABLE changes (
     counts TEXT NOT NULL DEFAULT '{}',
     accuracy_before REAL,
     accuracy_after REAL,
-    state TEXT NOT NULL DEFAULT 'undoable'
+    state TEXT NOT NULL DEFAULT 'undoable',
+    effect TEXT  -- JSON: on the checks or the pool
 );
 
-CREATE TABLE reject_shares (
-    share REAL,  -- NULL: the method sets its own threshold
-    added INTEGER NOT NULL,
-    removed INTEGER
-);
+-- When the model answers: JSON.
+CREATE TABLE policies (policy TEXT NOT NULL, added INTEGER NOT NULL, removed INTEGER);
 
--- `label` and `id` have no type, so that SQLite keeps 7 and '7' as they come.
 CREATE TABLE classes (
-    number INTEGER NOT NULL,  -- survives a rename
+    number INTEGER NOT NULL,  -- survives a rename, and is never given twice
     label NOT NULL,
     added INTEGER NOT NULL,
-    removed INTEGER
+    removed INTEGER,
+    description TEXT  -- NULL unless the class was described, and so needs no example
+);
+
+CREATE TABLE merges (
+    source INTEGER NOT NULL, target INTEGER NOT NULL, added INTEGER NOT NULL, removed INTEGER
 );
 
 CREATE TABLE examples (
@@ -37,7 +40,6 @@ CREATE TABLE examples (
     digest INTEGER NOT NULL,
     added INTEGER NOT NULL,
     removed INTEGER,
-    id,
     time REAL NOT NULL,
     vector BLOB NOT NULL,
     item TEXT NOT NULL,  -- a text, or a picture's path or name
@@ -49,10 +51,22 @@ CREATE INDEX examples_by_class ON examples (class) WHERE removed IS NULL;
 CREATE INDEX examples_added ON examples (added);
 CREATE INDEX examples_removed ON examples (removed) WHERE removed IS NOT NULL;
 
-CREATE TABLE pool (
+-- The caller's ids of each example. Ids are compared as text.
+CREATE TABLE ids (
+    example INTEGER NOT NULL REFERENCES examples ON DELETE CASCADE,
+    id NOT NULL,
+    added INTEGER NOT NULL,
+    removed INTEGER
+);
+CREATE UNIQUE INDEX ids_by_example ON ids (example, CAST(id AS TEXT), coalesce(removed, 0));
+CREATE INDEX ids_added ON ids (added);
+CREATE INDEX ids_removed ON ids (removed) WHERE removed IS NOT NULL;
+
+CREATE TABLE checks (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
+    label,  -- NULL: none of the classes. It may name a class that the model lacks.
     digest INTEGER NOT NULL,
-    unknown INTEGER NOT NULL,
+    added INTEGER NOT NULL,
     removed INTEGER,
     id,
     time REAL NOT NULL,
@@ -60,10 +74,32 @@ CREATE TABLE pool (
     item TEXT NOT NULL,
     form TEXT
 );
-CREATE UNIQUE INDEX pool_by_digest ON pool (digest, coalesce(id, '')) WHERE removed IS NULL;
+CREATE INDEX checks_by_digest ON checks (digest);
+
+CREATE TABLE pool (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest INTEGER NOT NULL,
+    unknown INTEGER NOT NULL,  -- as of the last discovery
+    removed INTEGER,
+    id,
+    time REAL NOT NULL,
+    vector BLOB NOT NULL,
+    item TEXT NOT NULL,
+    form TEXT,
+    -- What was predicted when it was collected:
+    answered INTEGER,
+    best INTEGER,  -- a class's number
+    confidence REAL,
+    revision TEXT
+);
+CREATE UNIQUE INDEX pool_by_digest ON pool (digest, coalesce(CAST(id AS TEXT), ''))
+    WHERE removed IS NULL;
 CREATE INDEX pool_by_verdict ON pool (unknown) WHERE removed IS NULL;
 CREATE INDEX pool_by_time ON pool (time);
 CREATE INDEX pool_removed ON pool (removed) WHERE removed IS NOT NULL;
+
+-- The pooled items that came among many near-copies. They are the first to make way.
+CREATE TABLE floods (pooled INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
 
 CREATE TABLE pictures (
     digest INTEGER NOT NULL,
@@ -73,14 +109,19 @@ CREATE TABLE pictures (
 );
 CREATE INDEX examples_by_picture ON examples (digest, form) WHERE form IS NOT NULL;
 CREATE INDEX pool_by_picture ON pool (digest, form) WHERE form IS NOT NULL;
+CREATE VIEW unused_pictures AS SELECT digest, form FROM pictures AS p
+    WHERE NOT EXISTS (SELECT 1 FROM examples WHERE digest = p.digest AND form = p.form)
+    AND NOT EXISTS (SELECT 1 FROM checks WHERE digest = p.digest AND form = p.form)
+    AND NOT EXISTS (SELECT 1 FROM pool WHERE digest = p.digest AND form = p.form);
 CREATE TRIGGER examples_let_go AFTER DELETE ON examples WHEN old.form IS NOT NULL BEGIN
-    DELETE FROM pictures WHERE digest = old.digest AND form = old.form
-    AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = old.digest AND form = old.form)
-    AND NOT EXISTS (SELECT 1 FROM pool WHERE digest = old.digest AND form = old.form); END;
+    DELETE FROM pictures WHERE digest = old.digest
+    AND form IN (SELECT form FROM unused_pictures WHERE digest = old.digest); END;
+CREATE TRIGGER checks_let_go AFTER DELETE ON checks WHEN old.form IS NOT NULL BEGIN
+    DELETE FROM pictures WHERE digest = old.digest
+    AND form IN (SELECT form FROM unused_pictures WHERE digest = old.digest); END;
 CREATE TRIGGER pool_let_go AFTER DELETE ON pool WHEN old.form IS NOT NULL BEGIN
-    DELETE FROM pictures WHERE digest = old.digest AND form = old.form
-    AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = old.digest AND form = old.form)
-    AND NOT EXISTS (SELECT 1 FROM pool WHERE digest = old.digest AND form = old.form); END;
+    DELETE FROM pictures WHERE digest = old.digest
+    AND form IN (SELECT form FROM unused_pictures WHERE digest = old.digest); END;
 
 CREATE TABLE proposals (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -99,29 +140,23 @@ CREATE TABLE members (
 CREATE INDEX members_by_proposal ON members (proposal, rank);
 
 CREATE TABLE traffic (
-    day TEXT PRIMARY KEY,
+    day TEXT NOT NULL,
+    best INTEGER NOT NULL,  -- a class's number, or 0
     items INTEGER NOT NULL,
-    unknown INTEGER NOT NULL
+    unknown INTEGER NOT NULL,
+    confidence REAL NOT NULL,  -- the sum over the answered items
+    PRIMARY KEY (day, best)
 );
 
-CREATE TABLE learned (
-    name TEXT PRIMARY KEY,
+-- A hash of the id and digest of each of the latest items in `traffic`, so that none counts twice.
+CREATE TABLE counted (number INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE);
+
+CREATE TABLE arrays (
+    part TEXT NOT NULL,
+    added INTEGER NOT NULL,  -- 0 in a part that undo does not restore
+    removed INTEGER,
+    name TEXT NOT NULL,
     checksum INTEGER NOT NULL,  -- CRC-32
     array BLOB NOT NULL  -- NumPy's .npy format
 );
-
--- With keep_examples=False, all that is left of the examples.
-CREATE TABLE sums (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, array BLOB NOT NULL);
-
--- What the encoder "filters" learned from the first pictures.
-CREATE TABLE filters (name TEXT PRIMARY KEY, checksum INTEGER NOT NULL, array BLOB NOT NULL);
-
--- With a method that trains a network: its weights, and the class of each of its outputs.
-CREATE TABLE networks (
-    part TEXT NOT NULL,
-    added INTEGER NOT NULL,
-    removed INTEGER,
-    name TEXT NOT NULL,
-    checksum INTEGER NOT NULL,
-    array BLOB NOT NULL
-);
+CREATE INDEX arrays_by_part ON arrays (part, name);

@@ -1,48 +1,77 @@
-"""A model's options and its encoder."""
+"""A model's mode, its encoder, and when it answers."""
 
 import json
 import secrets
-from sqlite3 import Connection
+from dataclasses import dataclass
 from typing import Any
 
 from newkind.encoders import Identity
 from newkind.store import arrays
-from newkind.store.database import DamageError
+from newkind.store.database import DamageError, Transaction
 
 
-def get(db: Connection, name: str) -> Any:
-    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+@dataclass(frozen=True)
+class Policy:
+    reject_share: float | None = None
+    """None lets the method set its own threshold."""
+
+
+def get(tx: Transaction, name: str) -> Any:
+    return _parsed(tx.value("SELECT value FROM settings WHERE name = ?", name))
+
+
+def put(tx: Transaction, name: str, value: Any) -> None:
+    tx.run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+
+def mode(tx: Transaction) -> dict[str, Any]:
+    return {name: get(tx, name) for name in ("method", "memory", "keep_examples", "settings")}
+
+
+def policy(tx: Transaction) -> Policy:
+    stored = _parsed(tx.value("SELECT policy FROM policies WHERE removed IS NULL")) or {}
+    return Policy(stored.get("reject_share"))
+
+
+def set_policy(tx: Transaction, change: int, new: Policy) -> None:
+    if new != policy(tx):
+        stored = {"reject_share": new.reject_share}
+        tx.run("UPDATE policies SET removed = ? WHERE removed IS NULL", change)
+        tx.run("INSERT INTO policies VALUES (?, ?, NULL)", json.dumps(stored), change)
+
+
+def encoder(tx: Transaction, *, state: bool = True) -> Identity | None:
+    if (stored := get(tx, "encoder")) is None:
+        return None
+    known = [stored[key] for key in ("name", "fingerprint", "revision", "kind")]
+    return Identity(*known, state=arrays.load(tx, "encoder") if state else {})  # type: ignore[misc]
+
+
+def set_encoder(tx: Transaction, new: Identity | None) -> None:
+    stored = new and {
+        "name": new.name,
+        "fingerprint": new.fingerprint,
+        "revision": new.revision,
+        "kind": new.kind,
+    }
+    put(tx, "encoder", stored)
+    arrays.save(tx, "encoder", new.state if new else {})
+    revise(tx)
+
+
+def revision(tx: Transaction) -> str | None:
+    stored: str | None = get(tx, "revision")
+    return stored
+
+
+def revise(tx: Transaction) -> str:
+    """Tell every process that what it has read of the model is out of date."""
+    put(tx, "revision", new := secrets.token_hex(8))
+    return new
+
+
+def _parsed(text: str | None) -> Any:
     try:
-        return json.loads(row[0]) if row else None
+        return None if text is None else json.loads(text)
     except ValueError as error:
         raise DamageError from error
-
-
-def put(db: Connection, name: str, value: Any) -> None:
-    db.execute("REPLACE INTO settings VALUES (?, ?)", [name, json.dumps(value)])
-
-
-def reject_share(db: Connection) -> float | None:
-    row = db.execute("SELECT share FROM reject_shares WHERE removed IS NULL").fetchone()
-    return row[0] if row else None
-
-
-def set_reject_share(db: Connection, change: int, share: float | None) -> None:
-    db.execute("UPDATE reject_shares SET removed = ? WHERE removed IS NULL", [change])
-    db.execute("INSERT INTO reject_shares VALUES (?, ?, NULL)", [share, change])
-
-
-def encoder(db: Connection, *, state: bool = True) -> Identity | None:
-    stored = get(db, "encoder")
-    return stored and Identity(**stored, state=arrays.load(db, "filters") if state else {})
-
-
-def set_encoder(db: Connection, identity: Identity) -> None:
-    put(db, "encoder", {key: value for key, value in vars(identity).items() if key != "state"})
-    arrays.save(db, "filters", identity.state)
-    revise(db)
-
-
-def revise(db: Connection) -> None:
-    """Tell every process that what it has read of the model is out of date."""
-    put(db, "revision", secrets.token_hex(8))

@@ -1,76 +1,98 @@
 """Keep the examples themselves: all, or those that herding chooses."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from sqlite3 import Connection
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import cast
 
-from newkind.arrays import from_arrays, to_arrays
-from newkind.errors import InputError
-from newkind.loop.retention.base import Keeper, Rows
-from newkind.methods import Classifier, Refitting, TrainingSet, herding
-from newkind.store import arrays, classes, examples, history, items
+import numpy as np
+
+from newkind.arrays import Arrays, Flags, from_arrays, to_arrays
+from newkind.errors import InputError, Option
+from newkind.loop.encoding import Encoders
+from newkind.loop.retention.base import Fit, Problem, Retention
+from newkind.methods import Classifier, HeldOut, Refitting, TrainingSet, herding
+from newkind.store import Transaction, arrays, examples, items
+from newkind.store.checkpoint import Checkpoint
+
+UNDO_DEPTH = 100
 
 
-class AllExamples(Keeper):
+class Examples(Retention):
     keeps_examples = relearns = True
-    undo_depth = history.UNDO_DEPTH
+    method: type[Refitting]
 
-    def __init__(self, method: type[Refitting]) -> None:
-        self._method = method
-
-    def add(self, db: Connection, change: int, rows: Rows) -> int:
-        return examples.add(db, change, rows)
-
-    def merge(self, db: Connection, change: int, sources: Collection[int], target: int) -> int:
-        return examples.move(db, change, members(db, sources), target)
-
-    def forget(self, db: Connection, change: int, number: int) -> int:
-        return len(examples.remove(db, change, members(db, [number])))
-
-    def sizes(self, db: Connection) -> Mapping[int | None, int]:
-        return classes.sizes(db)
-
-    def fit(
-        self, db: Connection, training: Callable[[], TrainingSet], previous: Classifier | None
-    ) -> Classifier:
-        learned = self._method.learn(training(), cast("Refitting | None", previous))
-        stored = to_arrays(previous) if previous else None
-        arrays.save(db, "learned", to_arrays(learned), stored=stored)
-        return learned
-
-    def load(self, db: Connection) -> Classifier:
-        return cast("Classifier", from_arrays(self._method, arrays.load(db, "learned")))
-
-
-class SomeExamples(AllExamples):
-    undo_depth = 1  # undo holds on to all that a change let go
-
-    def __init__(self, method: type[Refitting], memory: int) -> None:
-        super().__init__(method)
+    def __init__(
+        self, name: str, method: type[Refitting], encoders: Encoders, memory: int | None
+    ) -> None:
+        super().__init__(name, method, encoders)
         self._memory = memory
+        self.undo_depth = 1 if memory else UNDO_DEPTH  # undo holds on to all that a change let go
 
-    def settle(self, db: Connection, change: int) -> int:
-        return let_go(db, change, self._memory)
+    def learned_already(
+        self, tx: Transaction, digests: Iterable[int]
+    ) -> list[tuple[int, int | None]]:
+        return examples.classes_of(tx, digests)
+
+    def hold_out_all(self, training: TrainingSet) -> HeldOut:
+        return self.method.hold_out_all(training)
+
+    def inputs(self, tx: Transaction, *, undoing: bool = False) -> Arrays | None:
+        return arrays.load(tx, "recipe") if undoing else None
+
+    def add(self, tx: Transaction, change: int, rows: examples.Rows) -> int:
+        return examples.add(tx, change, rows)
+
+    def move(
+        self, tx: Transaction, change: int, sources: Collection[int], target: int | None
+    ) -> int:
+        return move_examples(tx, change, sources, target)
+
+    def sizes(self, tx: Transaction) -> Mapping[int | None, int]:
+        return examples.sizes(tx)
+
+    def fit(self, problem: Problem) -> Fit:
+        training, surplus = problem.training, []
+        if self._memory and len(training) > self._memory:
+            kept = within_memory(training, self._memory)
+            training, surplus = _subset(training, kept), training.numbers[~kept].tolist()
+        if not len(training.classes):
+            return Fit(None, {"fit": {}, "recipe": {}}, surplus)
+        previous = cast("Refitting | None", problem.previous)
+        learned = self.method.learn(training, previous, problem.inputs)
+        recipe = cast("Refitting", learned).recipe()
+        return Fit(learned, {"fit": to_arrays(learned), "recipe": recipe}, surplus)
+
+    def load(self, checkpoint: Checkpoint) -> Classifier:
+        return cast("Classifier", from_arrays(self.method, checkpoint.arrays["fit"]))
 
 
-def let_go(db: Connection, change: int, memory: int) -> int:
-    """Remove the examples that herding leaves out of the memory. Returns how many."""
-    sizes = classes.sizes(db)
-    if sum(sizes.values()) <= memory:
-        return 0
-    if len(sizes) > memory:
+def move_examples(
+    tx: Transaction, change: int, sources: Collection[int], target: int | None
+) -> int:
+    numbers = examples.of_classes(tx, sources)
+    if target is None:
+        return items.remove(tx, "examples", change, numbers)
+    return examples.move(tx, change, numbers, target)
+
+
+def within_memory(training: TrainingSet, memory: int) -> Flags:
+    """The examples that herding keeps."""
+    if len(training) <= memory:
+        return np.ones(len(training), bool)
+    if (count := len(np.unique(training.class_indices))) > memory:
         raise InputError(
-            f"memory={memory} cannot keep an example for each of {len(sizes):,} classes; "
-            "start a model with a larger memory"
+            Option("memory", memory),
+            f" cannot keep an example for each of {count:,} classes; "
+            "start a model with a larger memory",
         )
-    columns = {number: column for column, number in enumerate(classes.labels(db))}
-    numbers, places, _ = examples.shuffled(db, columns)
-    vectors = examples.Stored(db, numbers)[:].vectors
-    surplus = numbers[~herding.choose(vectors, places, memory)].tolist()
-    examples.remove(db, change, surplus)
-    examples.delete_passing(db, change)
-    return len(surplus)
+    return herding.choose(training.items[:].vectors, training.class_indices, memory)
 
 
-def members(db: Connection, numbers: Iterable[int]) -> list[int]:
-    return [row[0] for row in items.find(db, "examples", "class", numbers)]
+def _subset(training: TrainingSet, kept: Flags) -> TrainingSet:
+    return replace(
+        training,
+        items=training.items[np.flatnonzero(kept)],
+        numbers=training.numbers[kept],
+        class_indices=training.class_indices[kept],
+        digests=None if training.digests is None else training.digests[kept],
+    )

@@ -1,20 +1,17 @@
-"""The options that are fixed when a model is started, and the keeper that they call for."""
+"""The options that are fixed when a model is started, and the retention that they call for."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Integral
-from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from newkind import methods
-from newkind.encoders import Encoder
-from newkind.errors import InputError
-from newkind.loop.retention.base import Keeper
-from newkind.loop.retention.examples import AllExamples, SomeExamples
-from newkind.methods import Method, Refitting
-from newkind.store import settings
-from newkind.store.database import Database
+from newkind.errors import InputError, Option
+from newkind.loop.encoding import Encoders
+from newkind.loop.retention.base import Retention
+from newkind.loop.retention.examples import Examples
+from newkind.methods import Refitting
 
 if TYPE_CHECKING:
     from newkind.methods.network import Network
@@ -38,23 +35,20 @@ class Mode:
         if self.keep_examples not in (None, True, False):
             raise InputError(f"keep_examples is True or False, not {self.keep_examples!r}")
         if self.keep_examples is not None and not self.keep_examples and memory is not None:
-            raise InputError("memory bounds the examples kept; keep_examples=False keeps none")
-        self._completed()
+            raise InputError(
+                "memory bounds the examples kept; ", Option("keep_examples", False), " keeps none"
+            )
+        self.completed()
 
-    @cached_property
-    def learner(self) -> type[Method]:
-        return methods.load(self.method or methods.DEFAULT)
+    @classmethod
+    def stored(cls, mode: Mapping[str, Any]) -> Self:
+        return cls(mode["method"], mode["memory"], mode["keep_examples"], mode["settings"])
 
-    @property
-    def _network(self) -> "type[Network] | None":
-        learner = self.learner
-        return None if issubclass(learner, Refitting) else cast("type[Network]", learner)
-
-    def _completed(self) -> dict[str, Any]:
+    def completed(self) -> dict[str, Any]:
         """Every option as a new file stores it, so that later defaults do not change a model."""
         method, memory = self.method or methods.DEFAULT, self.memory and int(self.memory)
         keep, own = self.keep_examples in (None, True), {}
-        if network := self._network:
+        if network := _network(method):
             if not network.memory and (memory or self.keep_examples):
                 raise InputError(f"the method {method} keeps no example, and has no use for any")
             keep = keep and network.memory > 0
@@ -64,51 +58,39 @@ class Mode:
             raise InputError(f"name the method that the settings are for; {method} has no settings")
         return {"method": method, "memory": memory, "keep_examples": keep, "settings": own}
 
-    def fixed_in(self, database: Database) -> "Mode":
-        """The file's own mode, which for a new file is this one. A conflict is an error."""
-        with database.read() as db:
-            stored = {name: settings.get(db, name) for name in asdict(self)}
-        mine = self._completed()
-        if stored["method"] is None:
-            with database.write() as db:
-                if settings.get(db, "method") is None:  # another process may have been quicker
-                    for name, value in mine.items():
-                        settings.put(db, name, value)
-            return self.fixed_in(database)
-
-        if stored["method"] not in methods.METHODS or self.method not in (None, stored["method"]):
-            raise InputError(
-                f"{database.path} learns by the method {stored['method']}, "
-                f"not {self.method or 'one here'}"
-            )
+    def check_against(self, stored: Mapping[str, Any], path: Path | None) -> None:
+        """Refuse a file that was started with other options."""
+        model, method = path or "the model", stored["method"]
+        if method not in methods.METHODS or self.method not in (None, method):
+            wanted = self.method or "one here"
+            raise InputError(model, f" learns by the method {method}, not {wanted}")
+        mine = self.completed()["settings"]
         pairs = [(name, stored[name], getattr(self, name)) for name in ("memory", "keep_examples")]
-        pairs += [(n, stored["settings"].get(n), mine["settings"][n]) for n in self.settings or ()]
-        for name, held, wanted in pairs:
-            if wanted not in (None, held):
+        pairs += [(name, stored["settings"].get(name), mine[name]) for name in self.settings or ()]
+        for name, held, given in pairs:
+            if given not in (None, held):
                 raise InputError(
-                    f"{database.path} was started with {name}={held}, not {wanted}; "
-                    "to change that, start another model"
+                    model,
+                    f" was started with {name}={held}, not {given}; "
+                    "to change that, start another model",
                 )
-        return Mode(**stored)
 
-    def keeper(
-        self, device: str | None, loader: Callable[[Connection], Callable[[], Encoder]]
-    ) -> Keeper:
+    def retention(self, encoders: Encoders) -> Retention:
         # Imported late, since most models start without either.
-        if network := self._network:
-            from newkind.loop.retention.networks import NetworkKeeper
-            from newkind.methods.network import Setup
+        name = self.method or methods.DEFAULT
+        if network := _network(name):
+            from newkind.loop.retention.networks import Networks
 
             own = network.settings_type.checked(self.settings or {})
-            return NetworkKeeper(
-                str(self.method),
-                network,
-                lambda db: Setup(own, device, loader(db)),
-                self.memory or 0,
-            )
+            return Networks(name, network, encoders, own, self.memory or 0)
+        method = cast("type[Refitting]", methods.load(name))
         if not self.keep_examples:
             from newkind.loop.retention.sums import OnlySums
 
-            return OnlySums()
-        method = cast("type[Refitting]", self.learner)
-        return AllExamples(method) if self.memory is None else SomeExamples(method, self.memory)
+            return OnlySums(name, method, encoders)
+        return Examples(name, method, encoders, self.memory)
+
+
+def _network(name: str) -> "type[Network] | None":
+    method = methods.load(name)
+    return None if issubclass(method, Refitting) else cast("type[Network]", method)

@@ -1,110 +1,108 @@
 """Keep a trained network, and the memory of examples that its method replays."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
-from sqlite3 import Connection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, from_arrays, to_arrays
+from newkind.arrays import Arrays, Ints, from_arrays, to_arrays
 from newkind.encoders.encoded import Encoded
-from newkind.errors import InputError
-from newkind.loop.retention.base import Keeper, Rows, distinct
-from newkind.loop.retention.examples import let_go, members
-from newkind.methods import NO_CLASS, Classifier, TrainingSet
-from newkind.methods.network import Network, Setup, Task
+from newkind.errors import Message
+from newkind.loop.encoding import Encoders
+from newkind.loop.retention.base import Fit, Likeness, Problem, Retention, distinct
+from newkind.loop.retention.examples import move_examples, within_memory
+from newkind.methods import NO_CLASS
+from newkind.methods.network import Network, Settings, Setup, Task
 from newkind.methods.trained import FORGOTTEN, OutputMap, Trained
-from newkind.store import classes, examples, networks, pool
-from newkind.store.columns import encoded
+from newkind.store import DamageError, Transaction, arrays, examples, pool
+from newkind.store.checkpoint import Checkpoint
+from newkind.store.entries import encoded
 
 
-class NetworkKeeper(Keeper):
-    relearns = False
+class Networks(Retention):
     undo_depth = 1  # undo holds on to a whole earlier network
+    method: type[Network]
 
     def __init__(
-        self,
-        name: str,
-        method: type[Network],
-        setup: Callable[[Connection], Setup[Any]],
-        memory: int,
+        self, name: str, method: type[Network], encoders: Encoders, own: Settings, memory: int
     ) -> None:
-        self._name, self._method, self._setup, self._memory = name, method, setup, memory
-        self.keeps_examples = memory > 0
-
-    def need_examples(self, deed: str) -> None:
-        raise InputError(
-            f"cannot {deed}: the method {self._name} trains a network, which cannot unlearn "
-            "an example or learn everything again"
+        super().__init__(name, method, encoders)
+        self._settings, self._memory, self.keeps_examples = own, memory, memory > 0
+        self.reason = Message(
+            f"the method {name} trains a network, which cannot unlearn an example or learn "
+            "everything again"
         )
 
-    def noise(self, db: Connection, items: Encoded) -> Floats | None:
-        if self.keeps_examples or NO_CLASS not in _roster(db).owners:
+    def dismissed(self, tx: Transaction, checkpoint: Checkpoint) -> Likeness | None:
+        outputs = _output_map(checkpoint.arrays["outputs"])
+        if self.keeps_examples or NO_CLASS not in outputs.owners:
             return None
-        return self.load(db).noise(items)
+        return self.load(checkpoint).noise
 
-    def add(self, db: Connection, change: int, rows: Rows) -> int:
-        if not (rows := distinct(rows)):
-            return 0
-        counts = Counter(NO_CLASS if number is None else number for _, number in rows)
-        before = _roster(db)
-        roster = before.taught({n: counts[n] for n in [*classes.labels(db), NO_CLASS] if counts[n]})
-        items, outputs = self._with_memory(db, change, rows, roster)
-        network = self._method.train(
-            Task(items, outputs, len(roster.owners)),
-            self._network(db) if len(before.owners) else None,
-            self._setup(db),
-        )
-        networks.save(db, change, "weights", network.arrays())
-        networks.save(db, change, "roster", to_arrays(roster))
-        return len(rows)
-
-    def merge(self, db: Connection, change: int, sources: Collection[int], target: int) -> int:
-        examples.move(db, change, members(db, sources), target)
-        return self._hand_over(db, change, sources, target)
-
-    def forget(self, db: Connection, change: int, number: int) -> int:
-        examples.remove(db, change, members(db, [number]))
-        return self._hand_over(db, change, [number], FORGOTTEN)
-
-    def sizes(self, db: Connection) -> Mapping[int | None, int]:
-        return {None if n == NO_CLASS else n: size for n, size in _roster(db).sizes.items()}
-
-    def settle(self, db: Connection, change: int) -> int:
-        return let_go(db, change, self._memory)
-
-    def fit(
-        self, db: Connection, training: Callable[[], TrainingSet], previous: Classifier | None
-    ) -> Classifier:
-        return self.load(db)
-
-    def load(self, db: Connection) -> Trained:
-        return Trained(self._network(db), _roster(db), np.array(list(classes.labels(db)), np.int64))
-
-    def _network(self, db: Connection) -> Network:
-        return self._method.restore(networks.load(db, "weights"), self._setup(db))
-
-    def _with_memory(
-        self, db: Connection, change: int, rows: Rows, roster: OutputMap
-    ) -> tuple[Encoded, Ints]:
-        """All that a task trains on, with its outputs, in an order that only the items decide."""
-        outputs = {None if n == NO_CLASS else n: output for n, output in roster.outputs.items()}
+    def add(self, tx: Transaction, change: int, rows: examples.Rows) -> int:
         if self.keeps_examples:
-            examples.add(db, change, rows)
-            numbers, columns, _ = examples.shuffled(db, outputs)
-            return examples.Stored(db, numbers)[:], columns
-        pool.remove_copies(db, change, [entry.digest for entry, _ in rows])
-        rows = sorted(rows, key=lambda row: (row[0].digest, outputs[row[1]]))
+            examples.add(tx, change, rows)
+        else:
+            pool.remove_copies(tx, change, [entry.digest for entry, _ in rows])
+        return len(distinct(rows))
+
+    def move(
+        self, tx: Transaction, change: int, sources: Collection[int], target: int | None
+    ) -> int:
+        move_examples(tx, change, sources, target)
+        sizes = self.sizes(tx)
+        return sum(sizes[number] for number in sources)
+
+    def sizes(self, tx: Transaction) -> Mapping[int | None, int]:
+        sizes = _output_map(arrays.load(tx, "outputs")).sizes
+        return {None if number == NO_CLASS else number: size for number, size in sizes.items()}
+
+    def fit(self, problem: Problem) -> Fit:
+        checkpoint, training = problem.checkpoint, problem.training
+        weights, outputs = checkpoint.arrays["weights"], _output_map(checkpoint.arrays["outputs"])
+        network = self.method.restore(weights, self._setup(checkpoint)) if weights else None
+        changed: dict[arrays.Part, Arrays] = {}
+        for source, target in problem.delta.moved.items():
+            outputs = outputs.handed([source], FORGOTTEN if target is None else target)
+        if rows := distinct(problem.delta.learned):
+            counts = Counter(NO_CLASS if number is None else number for _, number in rows)
+            outputs = outputs.taught(
+                {n: counts[n] for n in [*checkpoint.labels, NO_CLASS] if counts[n]}
+            )
+            task = Task(*self._with_memory(problem, outputs), len(outputs.owners))
+            network = self.method.train(task, network, self._setup(checkpoint))
+            changed["weights"] = network.arrays()
+        if problem.delta:
+            changed["outputs"] = to_arrays(outputs)
+        return Fit(
+            Trained(network, outputs, training.classes) if network and checkpoint.labels else None,
+            changed,
+            training.numbers[~within_memory(training, self._memory)].tolist(),
+        )
+
+    def load(self, checkpoint: Checkpoint) -> Trained:
+        return Trained(
+            self.method.restore(checkpoint.arrays["weights"], self._setup(checkpoint)),
+            _output_map(checkpoint.arrays["outputs"]),
+            np.array(list(checkpoint.labels), np.int64),
+        )
+
+    def _setup(self, checkpoint: Checkpoint) -> Setup[Any]:
+        if (identity := checkpoint.encoder) is None:  # its first items chose one
+            raise DamageError
+        return Setup(self._settings, self.encoders.device, lambda: self.encoders.get(identity))
+
+    def _with_memory(self, problem: Problem, output_map: OutputMap) -> tuple[Encoded, Ints]:
+        """All that a task trains on, with its outputs, in an order that only the items decide."""
+        outputs = {None if n == NO_CLASS else n: output for n, output in output_map.outputs.items()}
+        if self.keeps_examples:
+            numbers = [*problem.checkpoint.labels, None]
+            wanted = [outputs[numbers[index]] for index in problem.training.class_indices.tolist()]
+            return problem.training.items[:], np.array(wanted)
+        rows = sorted(distinct(problem.delta.learned), key=lambda r: (r[0].digest, outputs[r[1]]))
         return encoded([entry for entry, _ in rows]), np.array([outputs[n] for _, n in rows])
 
-    def _hand_over(self, db: Connection, change: int, sources: Collection[int], target: int) -> int:
-        roster = _roster(db)
-        if sources:
-            networks.save(db, change, "roster", to_arrays(roster.handed(sources, target)))
-        return sum(roster.sizes[number] for number in sources)
 
-
-def _roster(db: Connection) -> OutputMap:
-    stored = networks.load(db, "roster")
+def _output_map(stored: Arrays) -> OutputMap:
     return from_arrays(OutputMap, stored) if stored else OutputMap()

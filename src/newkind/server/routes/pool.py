@@ -4,8 +4,7 @@ from datetime import timedelta
 
 from fastapi import APIRouter
 
-from newkind.loop.mapping import Island
-from newkind.results import PooledItem
+from newkind.results import Island, PooledItem
 from newkind.server import bodies, replies
 from newkind.server.bodies import Limit, Offset
 from newkind.server.service import Served

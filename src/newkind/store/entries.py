@@ -1,7 +1,6 @@
-"""How values go into columns and come out again."""
+"""An item as the tables hold it."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -13,14 +12,9 @@ from newkind.items.checking import Id, Item, tidy
 from newkind.items.pictures import Form
 from newkind.store.database import DamageError
 
-# Binds a list of any length as one parameter, which `listed` makes.
-AMONG = "IN (SELECT value FROM json_each(?))"
-
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """An item as the examples and the pool both keep it."""
-
     item: str
     """A text, or a picture's path or name."""
     digest: int
@@ -44,10 +38,6 @@ class Entry:
 def encoded(entries: Sequence[Entry]) -> Encoded:
     texts = [tidy(entry.item) for entry in entries if entry.form is None]
     return Encoded(unpack([entry.vector for entry in entries]), texts or None)
-
-
-def listed(values: Iterable[object]) -> str:
-    return json.dumps(list(values))
 
 
 def pack(vectors: Floats) -> list[bytes]:

@@ -1,0 +1,208 @@
+"""Turn the pool into proposals."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from newkind import progress
+from newkind.arrays import Floats, Ints, blocks, unit
+from newkind.discovery.grouping.birch import birch_groups
+from newkind.discovery.grouping.groups import POOLED, Group, Sample, find_groups, split_in_two
+from newkind.discovery.grouping.space import group_sums
+from newkind.discovery.naming.file_names import name_by_files
+from newkind.discovery.naming.meaning import Namer, Naming, name_by_meaning
+from newkind.discovery.naming.singlerank import name_by_singlerank
+from newkind.encoders import Identity
+from newkind.encoders.encoded import Encoded
+from newkind.errors import InputError
+from newkind.items.checking import Label, styled_like, tidy
+from newkind.loop.snapshot import Snapshot
+from newkind.loop.state import State
+from newkind.methods import NO_CLASS, TrainingSet
+from newkind.results import Proposal
+from newkind.store import pool, proposals
+from newkind.store.entries import Entry, encoded
+from newkind.store.proposals import Draft
+
+GROUPINGS = {"ward": find_groups, "birch": birch_groups}
+NAMINGS: dict[str, Namer] = {"meaning": name_by_meaning, "singlerank": name_by_singlerank}
+
+EXAMPLES_A_CLASS = (16, 40)  # least and most; many would outweigh a small pool
+MOST_DISMISSED = 4000
+NAMING_SAMPLE = 2000
+LEAST_NOISE = 0.3  # a group whose mean score for "no class" is higher was dismissed before
+PICTURE_WIDTH = 256
+ROWS_A_BLOCK = 8192
+
+Choice = TypeVar("Choice")
+
+
+@dataclass(frozen=True)
+class Gathered:
+    snapshot: Snapshot
+    encoder: Identity
+    sample: Sample
+    copies: list[list[int]]
+    """For each row of the sample, the numbers of the pooled items that it stands for."""
+    captions: list[str]
+    """For each row of the sample, a pooled item's text or file name."""
+    noise: Floats | None
+    """Where no dismissed example can be in the sample: how much each row is like them."""
+
+    def is_noise(self, group: Group) -> bool:
+        if self.noise is None:
+            return False
+        rival = self.sample.scores[group.rows].mean(axis=0).max(initial=LEAST_NOISE)
+        return bool(self.noise[group.rows].mean() > rival)
+
+
+def discover(
+    state: State, granularity: float, grouping: str | None, naming: str | None
+) -> list[Proposal]:
+    method = state.snapshot().retention.method
+    grouping, naming = grouping or method.grouping, naming or method.naming
+    group, namer = _chosen("grouping", grouping, GROUPINGS), _chosen("naming", naming, NAMINGS)
+    if not 0.1 <= granularity <= 10:
+        raise InputError(f"granularity must be between 0.1 and 10, not {granularity}")
+    drafts: list[Draft] = []
+    unknowns: list[tuple[bool, int]] = []
+    with progress.task("Discovering"):
+        if gathered := _gather(state):
+            if gathered.encoder.kind == "picture" and namer is not name_by_meaning:
+                raise InputError(f"{naming} names only texts; leave naming out for pictures")
+            groups = [
+                g
+                for g in group(gathered.sample, granularity=granularity)
+                if not gathered.is_noise(g)
+            ]
+            drafts = _drafts(state, gathered, groups, namer, taken=[])
+            unknown = gathered.sample.unknown.tolist()
+            unknowns = [(unknown[row], n) for row, some in enumerate(gathered.copies) for n in some]
+    with state.store.write() as tx:
+        pool.set_unknown(tx, unknowns)
+        proposals.delete(tx)
+        for draft in drafts:
+            proposals.add(tx, draft)
+        return proposals.select(tx)
+
+
+def halves(state: State, proposal: Proposal, *, taken: Sequence[Label]) -> list[Draft]:
+    """The proposal as two, with names other than `taken`."""
+    gathered = _gather(state, [member.number for member in proposal.members])
+    groups = split_in_two(gathered.sample) if gathered else []
+    if gathered is None or len(groups) < 2:
+        raise InputError(f"proposal {proposal.id} has too few different items to split")
+    return _drafts(state, gathered, groups, name_by_meaning, taken=taken)
+
+
+def _chosen(what: str, name: str, table: Mapping[str, Choice]) -> Choice:
+    if name not in table:
+        raise InputError(f"there is no {what} {name!r}; choose from {', '.join(table)}")
+    return table[name]
+
+
+def _drafts(
+    state: State, gathered: Gathered, groups: list[Group], namer: Namer, *, taken: Sequence[Label]
+) -> list[Draft]:
+    """Name the groups. Largest first."""
+    if not groups:
+        return []
+    labels = gathered.snapshot.labels
+    taken = [*labels.values(), *taken]
+    # New groups choose first, since the others take their class's name in the end.
+    groups = sorted(groups, key=lambda group: (not group.new, -len(group.rows)))
+    namings = _namings(state, gathered, groups, namer, [str(label) for label in taken])
+
+    integers = [label for label in taken if isinstance(label, int)]
+    free_integers = count(max(integers, default=0) + 1)
+    drafts = []
+    for group, naming in zip(groups, namings, strict=True):
+        nearest = None if group.nearest is None else list(labels)[group.nearest]
+        name: Label = styled_like(naming.name, labels.values())
+        if not group.new and nearest is not None:
+            name = labels[nearest]
+        elif integers:
+            name = next(free_integers)
+        members = [number for row in group.rows for number in gathered.copies[row]]
+        drafts.append(Draft(name, naming.keywords, group.new, nearest, members))
+    return sorted(drafts, key=lambda draft: -len(draft.members))
+
+
+def _namings(
+    state: State, gathered: Gathered, groups: list[Group], namer: Namer, taken: list[str]
+) -> list[Naming]:
+    sample = gathered.sample
+    if gathered.encoder.kind == "picture":
+        paths = [[gathered.captions[row] for row in group.rows] for group in groups]
+        pooled = [gathered.captions[row] for row in np.flatnonzero(sample.class_indices == POOLED)]
+        return name_by_files(paths, pooled, taken)
+    known = sample.class_indices >= 0
+    rivals = sample.items.vectors[:0]
+    if known.any():
+        rivals = unit(group_sums(sample.items.vectors[known], sample.class_indices[known]))
+    texts = [sample.items[group.rows] for group in groups]
+    return namer(texts, rivals, taken, state.encoders.get(gathered.encoder).encode)
+
+
+def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | None:
+    """These pooled items, or all, among a sample of the examples."""
+    with state.reading() as (tx, snapshot):
+        entries = pool.entries(tx, numbers)
+        if not entries or snapshot.encoder is None:
+            return None
+        training, copies = state.training_set(tx), _copies(entries)
+        dismissed = snapshot.retention.dismissed(tx, snapshot.checkpoint)
+        classes, (least, most) = max(len(training.classes), 1), EXAMPLES_A_CLASS
+        if numbers is None:
+            share = np.clip(len(copies) // classes, least, most)
+        else:  # nothing is to be grouped, and the examples only help with names
+            share = np.clip(NAMING_SAMPLE // classes, 2, least)
+        rows = _sample(training, share)
+        shown = training.items[rows]
+    pooled = encoded([entries[numbers[0]] for numbers in copies])
+    shuffle = np.random.default_rng(0).permutation(len(pooled) + len(rows))
+    items = (pooled + shown)[shuffle]
+    indices = np.concatenate([np.full(len(pooled), POOLED), training.class_indices[rows]])[shuffle]
+    scores = np.empty((len(items), len(snapshot.classes)), np.float32)
+    for block in blocks(len(items), ROWS_A_BLOCK):
+        scores[block] = snapshot.scores(items[block])
+    unknown = (indices == POOLED) & (scores.max(axis=1, initial=0) < snapshot.threshold)
+    copies = [copies[row] if row < len(copies) else [] for row in shuffle.tolist()]
+    return Gathered(
+        snapshot,
+        snapshot.encoder,
+        Sample(_narrowed(items), indices, scores, unknown),
+        copies,
+        [entries[numbers[0]].item if numbers else "" for numbers in copies],
+        np.pad(dismissed(pooled), (0, len(rows)))[shuffle] if dismissed else None,
+    )
+
+
+def _sample(training: TrainingSet, share: int) -> Ints:
+    """The rows of so many examples of each class, and of those of no class."""
+    most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(training.classes)), share)
+    return np.concatenate(
+        [np.flatnonzero(training.class_indices == one)[: most[one]] for one in most]
+    )
+
+
+def _narrowed(items: Encoded) -> Encoded:
+    """Grouping costs the cube of the width, and the filters' vectors are thousands wide."""
+    if items.texts or items.vectors.shape[1] <= 4 * PICTURE_WIDTH:
+        return items
+    rows, strengths, _ = randomized_svd(items.vectors, PICTURE_WIDTH, n_iter=2, random_state=0)
+    return Encoded(unit(rows * strengths))
+
+
+def _copies(entries: dict[int, Entry]) -> list[list[int]]:
+    """The numbers of each item's copies, which make no class."""
+    copies: dict[object, list[int]] = defaultdict(list)
+    for number, entry in sorted(entries.items(), key=lambda pair: pair[1].digest):
+        key = entry.vector if entry.form else tidy(entry.item).casefold().strip(" .!?")
+        copies[key].append(number)
+    return list(copies.values())

@@ -1,0 +1,211 @@
+"""Change one's mind about what a model has learned."""
+
+from collections.abc import Sequence
+
+from newkind import encoders
+from newkind.errors import InputError, NotFoundError, OutdatedError
+from newkind.items.checking import Id, Item, Label, check_share, digest, folded
+from newkind.items.pictures import caption
+from newkind.loop.change import Edit, change
+from newkind.loop.encoding import Encoders, first_identity
+from newkind.loop.labels import check_one_type, class_name, find_class
+from newkind.loop.state import State
+from newkind.plurals import counted
+from newkind.results import Change
+from newkind.store import Transaction, classes, examples, history, items, proposals, settings
+from newkind.store.items import PLACES, Place
+from newkind.store.settings import Policy
+
+Reference = Item | int
+"""An item, or the model's number for it."""
+
+_NOUNS = {"examples": "example", "pool": "pooled item", "checks": "check"}
+
+
+def rename(state: State, old: Label, new: Label) -> Change:
+    label = class_name(new)
+
+    def step(edit: Edit) -> None:
+        labels = edit.before.labels
+        number = find_class(labels, old)
+        others = [other for other in labels.values() if other != labels[number]]
+        if folded(label) in map(folded, others):
+            raise InputError(f"there is a class {label!r} already; merge the two to join them")
+        check_one_type([*others, label])
+        if label != labels[number]:
+            classes.rename(edit.tx, edit.number, number, label)
+        edit.summary = f"Renamed {labels[number]!r} to {label!r}."
+
+    return change(state, "rename", step)
+
+
+def merge(state: State, names: Sequence[Label], into: Label) -> Change:
+    label = class_name(into)
+    if not names:
+        raise InputError("name the classes to merge")
+
+    def step(edit: Edit) -> None:
+        labels = edit.before.labels
+        sources = {find_class(labels, name) for name in names}
+        target = edit.ensure_classes([label])[folded(label)]
+        classes.merge(edit.tx, edit.number, sources - {target}, target)
+        edit.counts = {"examples": edit.move_classes(sources - {target}, target)}
+        joined = ", ".join(repr(labels[number]) for number in labels if number in sources)
+        edit.summary = f"Merged {joined} into {labels.get(target, label)!r}."
+
+    return change(state, "merge", step)
+
+
+def relabel(state: State, references: Sequence[Reference], label: Label | None) -> Change:
+    name = None if label is None else class_name(label)
+
+    def step(edit: Edit) -> None:
+        edit.before.retention.require_relearning("relabel an example")
+        numbers = locate(edit.tx, "examples", references)
+        target = None if name is None else edit.ensure_classes([name])[folded(name)]
+        edit.counts = {"examples": examples.move(edit.tx, edit.number, numbers, target)}
+        shown = "none of the classes" if name is None else repr(name)
+        edit.summary = f"Relabelled {counted(len(numbers), 'example')} as {shown}."
+
+    return change(state, "relabel", step)
+
+
+def forget(
+    state: State,
+    name: Label | None,
+    references: dict[Place, Sequence[Reference]],
+    ids: Sequence[Id],
+    *,
+    erase: bool,
+) -> Change:
+    if name is None and not any(references.values()) and not ids and not erase:
+        raise InputError("say what to forget: a class, examples, pooled items or ids")
+
+    def step(edit: Edit) -> None:
+        tx, retention = edit.tx, edit.before.retention
+        if references.get("examples") or (erase and name is not None):
+            retention.require_relearning("take examples out again")
+        found = {p: locate(tx, p, references.get(p, ()), removed_too=erase) for p in PLACES}
+        missing = set(map(str, ids))
+        for place in PLACES if ids else ():
+            rows = items.find(tx, place, "id", map(str, ids), removed_too=erase)
+            found[place] |= {row[0]: row[1] for row in rows}
+            missing -= {row[2] for row in rows}
+        if missing:
+            retention.require_relearning(
+                f"forget the id {min(missing)!r}, which no pooled item has"
+            )
+            raise NotFoundError(f"no example or pooled item has the id {min(missing)!r}")
+
+        whole, what = 0, ""
+        digests = {one for some in found.values() for one in some.values()}
+        copies = dict.fromkeys(PLACES, digests)
+        if name is not None:
+            number = find_class(edit.before.labels, name)
+            own = digests | {row[1] for row in items.find(tx, "examples", "class", [number])}
+            # A class's texts that are also under another label stay that label's examples.
+            copies |= {"pool": own, "checks": own}
+            whole, what = edit.move_classes([number], None), f"{edit.before.labels[number]!r}: "
+        for place in PLACES if erase else ():  # a text is not gone while a copy of it stays
+            found[place] |= {
+                row[0]: row[1] for row in items.find(tx, place, "digest", copies[place])
+            }
+        if found["examples"]:
+            retention.require_relearning("take examples out again")
+
+        gone = {place: items.remove(tx, place, edit.number, found[place]) for place in PLACES}
+        edit.counts = {"examples": whole + gone["examples"], "pooled": gone["pool"]}
+        if erase:
+            proposals.delete_stale(tx)
+        edit.erases = erase
+        edit.summary = (
+            f"{'Erased' if erase else 'Forgot'} {what}{counted(edit.counts['examples'], 'example')}"
+            f" and {counted(edit.counts['pooled'], 'pooled item')}."
+        )
+
+    return change(state, "forget", step)
+
+
+def set_reject_share(state: State, share: float | None) -> Change:
+    check_share(share)
+
+    def step(edit: Edit) -> None:
+        if share:
+            edit.before.retention.require_relearning("tell which score rejects that share")
+        settings.set_policy(edit.tx, edit.number, Policy(share))
+        edit.summary = "The model sets its own threshold."
+        if share is not None:
+            edit.summary = f"The threshold rejects about {share * 100:g}% of known items."
+
+    return change(state, "threshold", step)
+
+
+def rebuild(state: State, choice: encoders.Choice) -> Change:
+    with state.store.read() as tx:
+        state.retention(tx).require_relearning("rebuild")
+        held = _unencoded(tx, {})
+    new = Encoders(choice, state.encoders.device)
+    encoder = encoders.load(choice, device=new.device)
+    identity = first_identity(encoder, list(held.values())) if held else encoder.identity
+    vectors = dict(zip(held, new.packed(identity, list(held.values())), strict=True))
+
+    def step(edit: Edit) -> None:
+        late = _unencoded(edit.tx, vectors)  # collected while the rest were being encoded
+        vectors.update(zip(late, new.packed(identity, list(late.values())), strict=True))
+        for place in PLACES:
+            rows = items.digests(edit.tx, place).items()
+            items.set_vectors(edit.tx, place, ((vectors[own], number) for number, own in rows))
+        settings.set_encoder(edit.tx, identity)
+        edit.afresh, edit.summary = True, f"Rebuilt on the encoder {identity.name}."
+
+    state.encoders.offer(identity, new.get(identity))
+    result = change(state, "rebuild", step)
+    state.encoders.choice = choice
+    return result
+
+
+def undo(state: State, expected: int | None) -> Change:
+    def step(edit: Edit) -> None:
+        edit.before.retention.require_undo()
+        last = next((c for c in reversed(history.select(edit.tx)) if c.state != "undone"), None)
+        if last is None or last.number is None:
+            raise InputError("there is nothing to undo")
+        if expected not in (None, last.number):
+            raise OutdatedError(f"the last change is now another: {last.summary}")
+        if last.state == "final":
+            raise InputError(f"the last change can no longer be undone: {last.summary}")
+        edit.number, edit.undone = last.number, last
+        edit.touched = {"changes", *history.touched(edit.tx, last.number)}
+        history.undo(edit.tx, last.number)
+        edit.summary = f"Undid change {last.number}: {last.summary}"
+
+    return change(state, "undo", step)
+
+
+def locate(
+    tx: Transaction, place: Place, references: Sequence[Reference], *, removed_too: bool = False
+) -> dict[int, int]:
+    """The digest of each row that is meant, by its number. Every reference must match."""
+    found: dict[int, int] = {}
+    for key in ("digest", "number"):
+        wanted = {
+            one if isinstance(one, int) else digest(one): one
+            for one in references
+            if isinstance(one, int) == (key == "number")
+        }
+        rows = items.find(tx, place, key, wanted, removed_too=removed_too) if wanted else []
+        if missing := wanted.keys() - {row[2] for row in rows}:
+            one = wanted[min(missing)]
+            shown = one if isinstance(one, int) else caption(one)
+            raise NotFoundError(f"there is no {_NOUNS[place]} {shown!r:.80}")
+        found |= {row[0]: row[1] for row in rows}
+    return found
+
+
+def _unencoded(tx: Transaction, vectors: dict[int, bytes]) -> dict[int, Item]:
+    """The items that have no vector here, by digest."""
+    found: dict[int, Item] = {}
+    for place in PLACES:
+        digests = {n: own for n, own in items.digests(tx, place).items() if own not in vectors}
+        found |= {digests[n]: item for n, item in items.held(tx, place, digests).items()}
+    return found

@@ -1,0 +1,76 @@
+"""Hand out what a model holds: its items as a file, and a picture as a thumbnail."""
+
+import logging
+import os
+
+from newkind import formats
+from newkind.errors import Message, NotFoundError, Option
+from newkind.items.checking import Label
+from newkind.items.pictures import Picture, caption
+from newkind.loop.state import State
+from newkind.plurals import counted
+from newkind.results import PooledItem
+from newkind.store import examples, items, pool, proposals, settings
+
+log = logging.getLogger("newkind")
+
+Target = str | os.PathLike[str]
+
+
+def export_examples(state: State, target: Target, none: str | None) -> int:
+    with state.store.read() as tx:
+        retention = state.retention(tx)
+        retention.require_examples("export the examples")
+        rows, learned = examples.select(tx), sum(retention.sizes(tx).values())
+        numbers = [row.number for row in rows if not isinstance(row.item, str)]
+        held = items.held(tx, "examples", numbers).values()
+    labels = [row.label for row in rows]
+    if pictures := [item for item in held if isinstance(item, Picture)]:
+        notes = formats.write_pictures(target, pictures, labels, none=none)
+    else:
+        notes = formats.write_examples(target, [row.item for row in rows], labels, none=none)
+    if none is None and None in labels:
+        marked = f"The label {formats.NONE_LABEL} marks {counted(labels.count(None), 'example')}"
+        notes.append(Message(f"{marked} of no class; ", Option("none"), " sets another."))
+    if learned > len(rows):
+        notes.append(f"The model keeps only {len(rows):,} of the {learned:,} that it learned.")
+    for note in notes:
+        log.info("%s", note)
+    return len(rows)
+
+
+def export_pool(state: State, target: Target) -> int:
+    with state.store.read() as tx:
+        names: dict[int | None, Label] = {
+            proposal.id: proposal.name for proposal in proposals.select(tx, members=0)
+        }
+        pooled, encoder = pool.select(tx), settings.encoder(tx, state=False)
+    heading = "image" if encoder and encoder.kind == "picture" else "text"
+    columns = [heading, "id", "time", "unknown", "proposal", "proposal_name"]
+    rows = [
+        (caption(one.item), one.id, _time(one), one.unknown, one.proposal, names.get(one.proposal))
+        for one in pooled
+    ]
+    with formats.write_table(target, columns) as writer:
+        writer.write([dict(zip(columns, row, strict=True)) for row in rows])
+    for note in writer.notes:
+        log.info("%s", note)
+    return len(pooled)
+
+
+def _time(row: PooledItem) -> str:
+    return row.time.isoformat(timespec="seconds")
+
+
+def thumbnail(state: State, place: items.Place, number: int) -> bytes:
+    with state.store.read() as tx:
+        picture = items.held(tx, place, [number]).get(number)
+    if not isinstance(picture, Picture):
+        raise NotFoundError(f"there is no picture number {number} in the {place}")
+    return thumbnail_of(picture)
+
+
+def thumbnail_of(picture: Picture) -> bytes:
+    from newkind.items.pictures.copies import THUMBNAIL_SIDE, reduced
+
+    return reduced(picture.image(THUMBNAIL_SIDE), THUMBNAIL_SIDE)

@@ -1,0 +1,89 @@
+"""Predict, and prepare what was predicted for the pool."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from newkind import progress
+from newkind.encoders import Identity
+from newkind.items import checking
+from newkind.items.checking import Id, Item, digest, tidied
+from newkind.loop.encoding import check_kind, files_to_keep
+from newkind.loop.snapshot import Snapshot
+from newkind.results import Prediction
+from newkind.store import pool
+from newkind.store.entries import Entry, pack
+
+
+@dataclass
+class Predicted:
+    """Predictions, with all that `Pool.add` needs to keep their items."""
+
+    predictions: list[Prediction]
+    revision: str | None = None
+    """Of the model that predicted."""
+    rows: dict[int, pool.Row] = field(default_factory=dict, repr=False)
+    """Each item that is not blank, by its place."""
+    encoder: Identity | None = field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def unknown(self) -> int:
+        return sum(row.unknown for row in self.rows.values())
+
+    @property
+    def nbytes(self) -> int:
+        entries = [row.entry for row in self.rows.values()]
+        return sum(len(one.item) + len(one.vector) + len(one.file or b"") for one in entries)
+
+    def only(self, keep: Sequence[bool]) -> "Predicted":
+        """With a flag for each item that was given, whether to pool it."""
+        return replace(self, rows={place: row for place, row in self.rows.items() if keep[place]})
+
+
+def for_the_pool(
+    snapshot: Snapshot,
+    items: Iterable[Any],
+    ids: Iterable[object] | None,
+    times: Iterable[Any] | None,
+) -> Predicted:
+    checked = checking.as_items(items)
+    details = checking.as_ids(ids, len(checked)), checking.as_times(times, len(checked))
+    return predict(snapshot, checked, list(zip(*details, strict=True)))
+
+
+def predict(
+    snapshot: Snapshot,
+    items: Sequence[Item],
+    details: Sequence[tuple[Id | None, float]] | None = None,
+) -> Predicted:
+    """`details`, each item's id and time, asks for the pool's rows as well."""
+    check_kind(items, snapshot.encoder)
+    plain = [tidied(item) for item in items]
+    result = Predicted([Prediction(None, None, 0.0, 0.0)] * len(plain), snapshot.revision)
+    filled = [place for place, item in enumerate(plain) if item]
+    if not filled or not (snapshot.classifier or details):
+        return result
+
+    wanted = [plain[place] for place in filled]
+    result.encoder = snapshot.retention.encoder_for(wanted, snapshot.encoder)
+    with progress.task("Predicting", len(filled)) as advance:
+        for block, encoded in snapshot.retention.encoders.blocks(result.encoder, wanted):
+            places = filled[block]
+            for place, one in zip(
+                places, snapshot.predictions(snapshot.scores(encoded)), strict=True
+            ):
+                result.predictions[place] = one
+            if details:
+                parts = zip(
+                    places, pack(encoded.vectors), files_to_keep(wanted[block]), strict=True
+                )
+                for place, vector, file in parts:
+                    entry = Entry.of(
+                        items[place], digest(plain[place]), vector, *details[place], file
+                    )
+                    result.rows[place] = pool.Row(entry, result.predictions[place].label is None)
+            advance(len(places))
+    return result
