@@ -19,6 +19,7 @@ from newkind.errors import InputError
 from newkind.items import checking
 from newkind.loop.names import encode_names
 from newkind.methods import TrainingSet
+from newkind.methods.calibration import softmax
 from newkind.methods.kernel import KernelClassifier
 
 
@@ -63,7 +64,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """(samples, classes): each class's chance, given that the item is of one of them."""
         scores = self._scores(X)
-        odds = self._classifier.calibration.confidences(scores).astype(np.float64)
+        odds = softmax(scores, self._classifier.calibration.sharpness).astype(np.float64)
         chances = np.zeros((len(scores), len(self.classes_)))
         chances[:, np.searchsorted(self.classes_, self._learned)] = odds / odds.sum(axis=1)[:, None]
         return chances

@@ -19,8 +19,22 @@ def test_figures_on_rows_that_can_be_checked_by_hand():
     assert [one.f1 for one in result.classes] == pytest.approx([2 / 3, 1 / 2, 2 / 3])
     assert (result.known_f1, result.unknown_f1) == pytest.approx((7 / 12, 2 / 3))
     assert (result.auroc, result.mcc) == pytest.approx((0.75, 3 / 24**0.5))
-    assert result.calibration_error == pytest.approx(0)
+    assert result.calibration_error == pytest.approx(0.75 - 3 / 5)  # the unknown row is wrong
+    assert (result.answered, result.precision) == pytest.approx((3 / 5, 2 / 3))
+    assert result.precision_interval == pytest.approx((0.208, 0.939), abs=1e-3)
     assert [one.row for one in result.wrong] == [1, 3]
+
+
+def test_the_curve_answers_the_surest_rows_first_and_keeps_ties_together():
+    rows = [("a", 0.5), ("b", 0.75), ("a", 0.75), ("a", 1.0), (None, 0.25)]
+    outcomes = [Outcome(1, "", truth, Prediction(None, "a", sure, 0)) for truth, sure in rows]
+    result = evaluate(outcomes, 0.5, estimated=False, skipped=0)
+    points = [(one.confidence, one.answered, one.precision) for one in result.curve]
+    assert points == [(1, 0.2, 1), (0.75, 0.6, 2 / 3), (0.5, 0.8, 0.75), (0.25, 1, 0.6)]
+    assert (result.answered, result.precision, result.precision_interval) == (0, None, None)
+    assert ("Precision of the surest 80%", "75.0% (30.1% to 95.4%)") in result.headlines
+    assert result.as_json()["curve"][-1]["precision"] == 0.6
+    assert "30.1% to 95.4%" in result.html()
 
 
 def test_labels_that_the_model_lacks_count_as_unknown(model, sample):
@@ -42,7 +56,7 @@ def test_an_estimate_points_at_a_mislabelled_example(model):
 def test_the_report_stands_alone_and_shows_texts_as_text(model):
     html = model.evaluate(["<script>alert(1)</script>", "refund me"], ["refund", "<b>"]).html()
     assert "&lt;script&gt;alert(1)" in html
-    assert html.count("<svg") == 2
+    assert html.count("<svg") == 3
     assert not re.search(r"<script|<link|src=|https?:", html)
 
 

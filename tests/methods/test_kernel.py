@@ -191,10 +191,10 @@ def test_near_copies_do_not_raise_the_threshold():
 
 
 @pytest.mark.parametrize("classes", [5, 200])
-def test_confidence_is_the_chance_of_being_right(classes):
+def test_on_closed_traffic_confidence_is_the_chance_of_being_right(classes):
     examples, columns = blobs(2, 1600, classes, spread=0.8, words=False)
     items, truths = blobs(1, 2000, classes, spread=0.8, words=False)
     learned = KernelClassifier.learn(training(examples, columns))
-    confidences = learned.calibration.confidences(learned.scores(items))
+    confidences = learned.calibration.closed().confidences(learned.scores(items))
     accuracy = np.mean(confidences.argmax(axis=1) == truths)
     assert confidences.max(axis=1).mean() == pytest.approx(accuracy, abs=0.03)

@@ -10,7 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from newkind.arrays import Flags, Floats
 from newkind.errors import NewkindError
+from newkind.evaluation import confidence
+from newkind.evaluation.confidence import CurvePoint, Interval, interval
 from newkind.items.checking import Label
 from newkind.results import Prediction
 
@@ -67,6 +70,13 @@ class Figures:
     estimated: bool
     accuracy: float
     """The share of rows whose `label` is right, be that a class or unknown."""
+    answered: float
+    """The share of rows whose `label` is a class."""
+    answered_interval: Interval
+    """Like every interval here, it holds the true share with 95% confidence."""
+    precision: float | None
+    """The share of the answered rows that are right."""
+    precision_interval: Interval | None
     best_accuracy: float | None
     """The share of known rows whose `best` is right."""
     known_rejected: float | None
@@ -77,8 +87,10 @@ class Figures:
     """Of the score, known against unknown."""
     mcc: float | None
     """Matthews correlation of the verdict, known against unknown."""
-    calibration_error: float | None
-    """The mean gap between confidence and accuracy on known rows, over ten bins."""
+    calibration_error: float
+    """The mean gap between confidence and accuracy, over ten bins. An unknown row is wrong."""
+    curve: list[CurvePoint] = field(repr=False)
+    """Precision against the share answered, were only confidence to decide."""
     classes: list[ClassFigures] = field(repr=False)
     confusions: list[Confusion] = field(repr=False)
     """Commonest first."""
@@ -108,21 +120,42 @@ class Evaluation(Figures):
     def headlines(self) -> list[tuple[str, str]]:
         """(name, value) of each figure that the rows can give."""
         figures = [
-            ("Accuracy, unknown included", self.accuracy, ".1%"),
-            ("Accuracy of best, on known rows", self.best_accuracy, ".1%"),
-            ("Known rows rejected", self.known_rejected, ".1%"),
-            ("Macro-F1", self.macro_f1, ".1%"),
-            ("F1, known classes", self.known_f1, ".1%"),
-            ("F1, unknown", self.unknown_f1, ".1%"),
-            ("AUROC, known against unknown", self.auroc, ".3f"),
-            ("MCC, known against unknown", self.mcc, ".3f"),
-            ("Calibration error", self.calibration_error, ".3f"),
+            ("Accuracy, unknown included", self.accuracy, ".1%", None),
+            ("Answered", self.answered, ".1%", self.answered_interval),
+            ("Precision of the answered", self.precision, ".1%", self.precision_interval),
+            *(
+                (
+                    f"Precision of the surest {one.answered:.0%}",
+                    one.precision,
+                    ".1%",
+                    one.precision_interval,
+                )
+                for one in self.curve_at(0.5, 0.8)
+            ),
+            ("Accuracy of best, on known rows", self.best_accuracy, ".1%", None),
+            ("Known rows rejected", self.known_rejected, ".1%", None),
+            ("Macro-F1", self.macro_f1, ".1%", None),
+            ("F1, known classes", self.known_f1, ".1%", None),
+            ("F1, unknown", self.unknown_f1, ".1%", None),
+            ("AUROC, known against unknown", self.auroc, ".3f", None),
+            ("MCC, known against unknown", self.mcc, ".3f", None),
+            ("Calibration error", self.calibration_error, ".3f", None),
         ]
-        return [(name, format(value, spec)) for name, value, spec in figures if value is not None]
+        return [
+            (name, format(value, spec) + (" ({:.1%} to {:.1%})".format(*bounds) if bounds else ""))
+            for name, value, spec, bounds in figures
+            if value is not None
+        ]
+
+    def curve_at(self, *shares: float) -> list[CurvePoint]:
+        """The curve's first point that answers each share, without repeats."""
+        points = (next(one for one in self.curve if one.answered >= share) for share in shares)
+        return list(dict.fromkeys(points))
 
     def as_json(self, most_wrong: int | None = None) -> dict[str, Any]:
         figures = {one.name: getattr(self, one.name) for one in fields(self) if one.repr}
         return figures | {
+            "curve": [asdict(one) for one in self.curve],
             "classes": [asdict(one) for one in self.classes],
             "confusions": [asdict(one) for one in self.confusions],
             "wrong": [one.as_json() for one in self.wrong[:most_wrong]],
@@ -148,7 +181,7 @@ class Evaluation(Figures):
             evaluation=self,
             histograms={kind: (bars / tallest).tolist() for kind, bars in shares.items()},
             top_score=SCORE_BINS[-1],
-            reliability=reliability(known),
+            reliability=confidence.reliability(*_confidences(self.outcomes)),
         )
 
 
@@ -165,6 +198,10 @@ def evaluate(
     if not has_unknown:  # rejections then count against their classes alone
         classes = [figures for figures in classes if figures.label is not None]
 
+    answered = [
+        one.prediction.label == one.truth for one in outcomes if one.prediction.label is not None
+    ]
+    confidences, right = _confidences(outcomes)
     auroc = mcc = None
     if known and has_unknown:
         auroc = float(roc_auc_score(is_known, [one.prediction.score for one in outcomes]))
@@ -175,6 +212,10 @@ def evaluate(
         skipped=skipped,
         estimated=estimated,
         accuracy=fmean(one.prediction.label == one.truth for one in outcomes),
+        answered=len(answered) / len(outcomes),
+        answered_interval=interval(len(answered), len(outcomes)),
+        precision=_mean(answered),
+        precision_interval=interval(sum(answered), len(answered)) if answered else None,
         best_accuracy=_mean([one.prediction.best == one.truth for one in known]),
         known_rejected=_mean([one.prediction.label is None for one in known]),
         macro_f1=fmean(figures.f1 for figures in classes),
@@ -182,11 +223,8 @@ def evaluate(
         unknown_f1=_mean([figures.f1 for figures in classes if figures.label is None]),
         auroc=auroc,
         mcc=mcc,
-        calibration_error=(
-            sum(rows * abs(said - was) for said, was, rows in reliability(known)) / len(known)
-            if known
-            else None
-        ),
+        calibration_error=confidence.calibration_error(confidences, right),
+        curve=confidence.precision_curve(confidences, right),
         classes=classes,
         confusions=[
             Confusion(*pair, rows) for pair, rows in pairs.most_common() if pair[0] != pair[1]
@@ -196,15 +234,12 @@ def evaluate(
     )
 
 
-def reliability(known: Sequence[Outcome]) -> list[tuple[float, float, int]]:
-    """(mean confidence, accuracy, rows) for each tenth of the confidence scale that has rows."""
-    confidences = np.array([one.prediction.confidence for one in known])
-    right = np.array([one.prediction.best == one.truth for one in known])
-    bins = np.minimum(confidences * 10, 9).astype(int)
-    return [
-        (float(confidences[rows].mean()), float(right[rows].mean()), int(rows.sum()))
-        for rows in (bins == number for number in np.unique(bins))
-    ]
+def _confidences(outcomes: Sequence[Outcome]) -> tuple[Floats, Flags]:
+    """Each row's confidence, and whether its best class is right."""
+    return (
+        np.array([one.prediction.confidence for one in outcomes], np.float32),
+        np.array([one.truth is not None and one.prediction.best == one.truth for one in outcomes]),
+    )
 
 
 def _class_figures(outcomes: Sequence[Outcome]) -> list[ClassFigures]:

@@ -1,15 +1,31 @@
-"""From scores to a confidence, fitted to held-out examples."""
+"""From scores to confidences: the chance that an item is known, shared among the classes."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 
 from newkind.arrays import Floats, Ints, Key
+from newkind.methods import parameters
 
 USUAL_SHARPNESS = 12.0
+
+
+@dataclass(frozen=True)
+class Logistic:
+    """A chance that rises with an item's top score."""
+
+    midpoint: Annotated[float, Key("midpoint")]
+    """The score at which it is a half."""
+    steepness: Annotated[float, Key("steepness")]
+
+    def __call__(self, tops: Floats) -> Floats:
+        log_odds = self.steepness * (tops - self.midpoint)
+        # Never quite 0 or 1, so that a ranking keeps its order and sums to less than 1.
+        chances: Floats = 1 / (1 + np.exp(-log_odds.clip(-12, 12)))
+        return chances
 
 
 @dataclass(frozen=True)
@@ -17,7 +33,23 @@ class Calibration:
     threshold: Annotated[float, Key("threshold")]
     """An item whose top score is below this is unknown."""
     sharpness: Annotated[float, Key("sharpness")]
-    """The inverse temperature of the softmax that gives confidences."""
+    """The inverse temperature of the softmax over the classes."""
+    known: Annotated[Logistic | None, Key("known")] = None
+    """The chance that an item has a known class. None lets it follow from the threshold."""
+
+    @property
+    def chance_known(self) -> Logistic:
+        """Unseen traffic is taken to lie between wholly known and half unknown."""
+        if self.known:
+            return self.known
+        # Scores run from about 0 to 1. Near either end, those of one kind lie closer together.
+        tuned, place = parameters.CONFIDENCE, min(max(self.threshold, 0.1), 0.95)
+        steepness = tuned.steepness / (place * (1 - place))
+        return Logistic(self.threshold - tuned.odds_at_threshold / steepness, steepness)
+
+    def closed(self) -> Self:
+        """For traffic in which every item has a known class."""
+        return replace(self, known=replace(self.chance_known, midpoint=0.0))
 
     def threshold_for(self, reject_share: float | None, held_out: Floats) -> float:
         """The threshold that rejects this share of held-out examples; for None, the own one."""
@@ -29,32 +61,37 @@ class Calibration:
 
     def confidences(self, scores: Floats) -> Floats:
         """(items, classes): the chance that each class is right. The rest is "none of them"."""
-        # Without rival classes, "none" alone can lower a confidence, so it then stands higher.
-        none = self.threshold * (1 + 1 / scores.shape[1]) / 2
-        top = np.maximum(scores.max(axis=1, keepdims=True), np.float32(none))
-        # Where all scores are low they are also close, and the same lead means more.
-        sharpness = self.sharpness / np.sqrt(np.maximum(top, np.float32(self.threshold)))
-        odds = np.exp(sharpness * (scores - top))
-        total = odds.sum(axis=1, keepdims=True) + np.exp(sharpness * (none - top))
-        confidences: Floats = odds / total
-        return confidences
+        return softmax(scores, self.sharpness) * self.chance_known(scores.max(axis=1))[:, None]
 
 
-def calibrate(threshold: float, held_out: Floats, class_indices: Ints) -> Calibration:
-    """Fit the confidence to examples' leave-one-out scores, (examples, classes)."""
-    right = held_out.argmax(axis=1) == class_indices
+def softmax(scores: Floats, sharpness: float) -> Floats:
+    """(items, classes): the chance that each class is right, given that one of them is."""
+    tops = scores.max(axis=1, keepdims=True)
+    # Where all scores are low they are also close, and the same lead means more.
+    scale = np.sqrt(np.maximum(tops, parameters.CONFIDENCE.least_scale))
+    odds = np.exp(sharpness / scale * (scores - tops))
+    chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
+def fit_sharpness(scores: Floats, class_indices: Ints, usual: float = USUAL_SHARPNESS) -> float:
+    """Fit the softmax to unlearned items of known classes. A few leave it near `usual`."""
+    right = scores.argmax(axis=1) == class_indices
 
     @cache
     def cost(sharpness: float) -> float:
-        chance = Calibration(threshold, sharpness).confidences(held_out).max(axis=1)
-        # Squared error: under log loss, a few mislabelled examples would blunt every confidence.
-        return float(
-            np.square(chance - right).sum() + 1.5 * np.log(sharpness / USUAL_SHARPNESS) ** 2
-        )
+        # Squared error: under log loss, a few mislabelled items would blunt every confidence.
+        error = np.square(softmax(scores, sharpness).max(axis=1) - right).sum()
+        return float(error + parameters.CONFIDENCE.sharpness_prior * np.log(sharpness / usual) ** 2)
 
     # The cost has one valley, so a search needs only a few of the candidates.
-    steps = np.geomspace(4, 48, 25).tolist()
+    steps: list[float] = (usual * np.geomspace(1 / 4, 4, 27)).tolist()
     best = bisect_left(
         range(len(steps) - 1), True, key=lambda n: cost(steps[n]) <= cost(steps[n + 1])
     )
-    return Calibration(threshold, steps[best])
+    return steps[best]
+
+
+def calibrate(threshold: float, held_out: Floats, class_indices: Ints) -> Calibration:
+    """From examples' leave-one-out scores, (examples, classes)."""
+    return Calibration(threshold, fit_sharpness(held_out, class_indices))

@@ -49,3 +49,46 @@ class Parameters:
 
 
 TUNED = Parameters()
+
+
+@dataclass(frozen=True)
+class ConfidenceParameters:
+    # From examples alone.
+    odds_at_threshold: float = 0.3
+    """The log odds that an item which scores just the threshold is known."""
+    steepness: float = 3.2
+    """They rise by this for each threshold * (1 - threshold) of score."""
+    least_scale: float = 0.25
+    """A top score below this does not sharpen the softmax further."""
+    sharpness_prior: float = 1.5
+    """The cost, in wrong items, of a sharpness that is e times the usual one."""
+
+    # How far traffic is expected to move them. A spread is a prior's standard deviation.
+    odds_spread: float = 2.0
+    """Of the log odds of being known."""
+    steepness_spread: float = 0.4
+    """Of the log steepness."""
+    least_threshold: float = 0.5
+    most_threshold: float = 1.35
+    """As shares of the classifier's own."""
+
+    # A pool as a mixture of known and unknown items.
+    pool_weight: int = 150
+    """The most items that a pool counts as, since neither part has quite the assumed shape."""
+    known_prior: float = 2.0
+    """How many known items are added to it in thought."""
+    shift_spread: float = 0.08
+    """Of the log ratio between the scores of known traffic and of held-out examples."""
+    blur: float = 0.04
+    """Of the held-out scores, as a share of their range."""
+    unknown_reach: float = 1.05
+    """The score that nine in ten unknown items stay under, as a share of the threshold."""
+    reach_spread: float = 0.15
+    """Of its logarithm."""
+    unknown_width: float = 0.4
+    """The standard deviation of unknown items' log scores."""
+    width_spread: float = 0.25
+    """Of its logarithm."""
+
+
+CONFIDENCE = ConfidenceParameters()

@@ -15,7 +15,7 @@ import torch
 from newkind.arrays import Arrays, Floats, Ints
 from newkind.devices import torch_device
 from newkind.encoders.encoded import Encoded
-from newkind.methods.calibration import Calibration
+from newkind.methods.calibration import Calibration, Logistic
 from newkind.methods.network import Network, Setup, Task
 from newkind.methods.opencml.cnn import TextCNN
 from newkind.methods.opencml.loss import cross_distilled
@@ -27,7 +27,8 @@ from newkind.methods.tensors import from_named, to_named
 
 log = logging.getLogger("newkind")
 
-SHARPNESS = 9.0  # of confidences, which the paper does not have; chosen on dev data
+# For confidences, which the paper does not have; chosen on dev data.
+SHARPNESS, CHANCE_KNOWN = 18.0, Logistic(midpoint=0.3, steepness=7.0)
 
 
 class OpenCML(Network):
@@ -39,7 +40,7 @@ class OpenCML(Network):
 
     def __init__(self, cnn: TextCNN, setup: Setup[OpenCMLSettings]) -> None:
         self._cnn, self._setup = cnn, setup
-        self.calibration = Calibration(setup.settings.threshold, SHARPNESS)
+        self.calibration = Calibration(setup.settings.threshold, SHARPNESS, CHANCE_KNOWN)
 
     @torch.no_grad()
     def scores(self, items: Encoded) -> Floats:

@@ -1,0 +1,123 @@
+"""Fit a classifier's confidence and threshold to real traffic, with labels or without.
+
+SciPy is imported late, since predicting never needs it.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from newkind.arrays import Floats, Ints
+from newkind.methods import parameters
+from newkind.methods.base import NO_CLASS, Classifier
+from newkind.methods.calibration import Calibration, Logistic, fit_sharpness, softmax
+
+Doubles = NDArray[np.float64]
+
+FEWEST_HELD_OUT = 10  # fewer cannot show how known items score
+BINS = 25
+KNOWN_SHARES = np.linspace(0.1, 0.995, 19)  # a pool of unknowns alone still leaves room for known
+STRAYS = 0.02  # the share of known items that may score anything
+FLOOD_COSINE, FLOOD_SHARE = 0.9, 0.02  # items this alike count as at most this share of a pool
+FLOOD_PROBES = 250
+
+
+def calibrate_to_checks(classifier: Classifier, scores: Floats, class_indices: Ints) -> Calibration:
+    """`scores` is (checks, classes). Few checks leave it near the classifier's own."""
+    own, tops, known = classifier.calibration, scores.max(axis=1), class_indices != NO_CLASS
+    if not len(scores):
+        return own
+    sharpness = fit_sharpness(scores[known], class_indices[known], own.sharpness)
+    right = scores.argmax(axis=1) == class_indices
+    # Fitted to what confidence promises, so that it also makes up for the softmax's errors.
+    chance = _fit(own.chance_known, tops, right, ~right, softmax(scores, sharpness).max(axis=1))
+    return Calibration(
+        _threshold(own, _fit(own.chance_known, tops, known, ~known)), sharpness, chance
+    )
+
+
+def calibrate_to_pool(classifier: Classifier, scores: Floats, vectors: Floats) -> Calibration:
+    """From an unbiased sample of unlabelled traffic. Its vectors only serve to show floods."""
+    own, held_out = classifier.calibration, classifier.held_out.scores.max(axis=1)
+    if not len(scores) or len(held_out) < FEWEST_HELD_OUT:
+        return own
+    tops, weights = scores.max(axis=1), _flood_weights(vectors)
+    edges = np.linspace(0, max(np.quantile(held_out, 0.98), 1.5 * own.threshold), BINS + 1)
+    counts = np.histogram(tops.clip(0, edges[-1]), edges, weights=weights)[0].astype(np.float64)
+    tempered = counts * min(1, parameters.CONFIDENCE.pool_weight / counts.sum())
+    known, unknown = _unmix(tempered, edges, held_out, own.threshold) * counts.sum()
+    chance = _fit(own.chance_known, (edges[1:] + edges[:-1]) / 2, known, unknown)
+    return Calibration(_threshold(own, chance), own.sharpness, chance)
+
+
+def _threshold(own: Calibration, known: Logistic) -> float:
+    """Where unknown becomes likelier than known, within bounds: tomorrow's traffic may differ."""
+    tuned = parameters.CONFIDENCE
+    lowest = min(own.threshold, parameters.TUNED.lowest_threshold)
+    least = max(tuned.least_threshold * own.threshold, lowest)
+    return float(np.clip(known.midpoint, least, tuned.most_threshold * own.threshold))
+
+
+def _fit(
+    prior: Logistic, tops: ArrayLike, hits: ArrayLike, misses: ArrayLike, factors: ArrayLike = 1.0
+) -> Logistic:
+    """The likeliest curve, if the chance of a hit at each top score is the curve times a factor."""
+    from scipy.optimize import minimize
+    from scipy.special import expit, xlog1py, xlogy
+
+    tuned = parameters.CONFIDENCE
+    log_odds = prior.steepness * (np.asarray(tops, np.float64) - prior.midpoint)
+    spreads = np.array([tuned.steepness_spread, tuned.odds_spread])
+
+    def cost(moves: Doubles) -> float:
+        chances = expit(np.exp(moves[0]) * log_odds + moves[1]) * factors
+        chances = 0.001 + 0.998 * chances  # no one wrong label outweighs all the others
+        likelihood = xlogy(hits, chances) + xlog1py(misses, -chances)
+        return float(np.square(moves / spreads).sum() / 2 - likelihood.sum())
+
+    bounds = np.outer(spreads, [-5, 5])
+    stretch, lift = minimize(cost, np.zeros(2), bounds=bounds).x.tolist()
+    steepness = prior.steepness * float(np.exp(stretch))
+    return Logistic(prior.midpoint - lift / steepness, steepness)
+
+
+def _unmix(counts: Doubles, edges: Doubles, held_out: Floats, threshold: float) -> Doubles:
+    """(2, bins): the shares of the traffic that are known and that are unknown, by top score.
+
+    Known items score as the held-out examples do, times an unknown ratio. Unknown items' scores
+    are log-normal. The result is the posterior mean over a grid of such mixtures.
+    """
+    from scipy.special import ndtr, ndtri
+
+    tuned, inner = parameters.CONFIDENCE, edges[1:-1]
+
+    def binned(cumulative: Doubles) -> Doubles:
+        return np.diff(cumulative, prepend=0, append=1).reshape(-1, BINS)
+
+    # The ratio is nearly always close to 1, but real traffic can be far from invented examples.
+    log_ratios = np.linspace(-0.5, 0.3, 17)
+    ratio_prior = -np.log1p(np.square(log_ratios / tuned.shift_spread))
+    centres = np.outer(np.exp(log_ratios), np.quantile(held_out, np.linspace(0.005, 0.995, 100)))
+    known = binned(ndtr((inner - centres[..., None]) / (tuned.blur * edges[-1])).mean(axis=1))
+    known = (1 - STRAYS) * known + STRAYS / BINS
+
+    reaches, widths = np.meshgrid(np.linspace(-3, 3, 13), np.linspace(-2.5, 1.5, 5))
+    shape_prior = -(reaches**2 + widths**2).ravel() / 2
+    reaches = tuned.unknown_reach * threshold * np.exp(tuned.reach_spread * reaches[..., None])
+    widths = tuned.unknown_width * np.exp(tuned.width_spread * widths[..., None])
+    unknown = binned(ndtr(np.log(inner / reaches) / widths + ndtri(0.9)))
+
+    # The axes are the known share, the ratio, the unknowns' shape and the bin.
+    shares = KNOWN_SHARES[:, None, None, None]
+    known, unknown = shares * known[:, None], (1 - shares) * unknown
+    log_posterior = np.log(known + unknown) @ counts + ratio_prior[:, None] + shape_prior
+    log_posterior += tuned.known_prior * np.log(shares[..., 0])
+    posterior = np.exp(log_posterior - log_posterior.max())[..., None]
+    means = [(posterior * part).sum(axis=(0, 1, 2)) for part in (known, unknown)]
+    return np.asarray(means / posterior.sum())
+
+
+def _flood_weights(vectors: Floats) -> Doubles:
+    """1 for an ordinary item, and less for one of very many near-copies."""
+    probes = vectors[np.random.default_rng(0).permutation(len(vectors))[:FLOOD_PROBES]]
+    shares = np.maximum((vectors @ probes.T >= FLOOD_COSINE).mean(axis=1), FLOOD_SHARE)
+    return np.asarray(FLOOD_SHARE / shares)
