@@ -15,7 +15,7 @@ from benchmarks.opencml.study import Lines, Study
 from benchmarks.protocols.names import classes_named
 from newkind import encoders
 from newkind.discovery.naming.phrases import MOST_WORDS
-from newkind.items.checking import spoken
+from newkind.items.labels import spoken
 
 Groups = Sequence[Sequence[str]]
 """Each group's texts, most typical first."""

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.protocols.data import Rows
 from benchmarks.protocols.systems import Remembering
 from newkind.discovery.naming.singlerank import TEXTS_READ, single_rank
-from newkind.items.checking import spoken
+from newkind.items.labels import spoken
 from newkind.results import Proposal
 
 JUDGE = "intfloat/e5-small-v2"  # of another family than the model's own encoder

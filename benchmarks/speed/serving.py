@@ -19,7 +19,7 @@ from benchmarks.speed.load import Load, press
 from benchmarks.speed.material import Material, listed
 from benchmarks.speed.servers import serving, started
 from newkind import Model
-from newkind.items.checking import tidy
+from newkind.items.cleaning import tidy
 
 LEARNED_ROWS = 4000
 TURNS, SECONDS_A_TURN = 3, 2

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 from newkind import encoders
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
-from newkind.items import checking
-from newkind.items.checking import Id, Kind, Label
+from newkind.items import Id, Kind, checking
+from newkind.items.labels import Label
 from newkind.loop import edit, evaluate, explain, export, learn, predict, proposals
 from newkind.loop.encoding import Workers
 from newkind.loop.labels import find_class

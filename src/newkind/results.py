@@ -9,7 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from newkind.arrays import Floats
-from newkind.items.checking import Id, Label
+from newkind.items import Id
+from newkind.items.labels import Label
 from newkind.items.pictures import caption
 
 RANKED_IN_JSON = 5

@@ -17,6 +17,7 @@ from newkind.arrays import Floats, unit
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
 from newkind.items import checking
+from newkind.items.cleaning import digest, tidy
 from newkind.loop.names import encode_names
 from newkind.methods import TrainingSet
 from newkind.methods.calibration import softmax
@@ -92,7 +93,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_: NDArray[Any] = every_class
         self._learned, class_indices = np.unique(labels, return_inverse=True)
         # Shuffled by content, so that the order of the rows does not matter.
-        digests = np.array([checking.digest(row.tobytes().hex()) for row in items.vectors])
+        digests = np.array([digest(row.tobytes().hex()) for row in items.vectors])
         order = np.lexsort((class_indices, digests))
         numbers = np.arange(len(self._learned))
         self._classifier = KernelClassifier.learn(
@@ -128,4 +129,4 @@ def _texts(X: Any) -> list[str] | None:
         cells = cells[:, 0]
     if cells.ndim != 1 or not any(isinstance(cell, str) for cell in cells):
         return None
-    return [checking.tidy(text) for text in checking.as_texts(cells)]
+    return [tidy(text) for text in checking.as_texts(cells)]

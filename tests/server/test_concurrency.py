@@ -4,8 +4,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import pytest
-
 from newkind import InputError, Model, encoders
 from newkind.server.batcher import Batcher
 from newkind.server.collector import Batch, Collector

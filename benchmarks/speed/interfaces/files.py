@@ -14,7 +14,7 @@ from benchmarks.speed.ours import ROWS_A_BATCH
 from benchmarks.speed.report import duration, head, line
 from benchmarks.speed.rounds import clocked
 from newkind import formats
-from newkind.items import checking
+from newkind.items import Item, checking
 
 Pairs = list[tuple[str, str]]
 
@@ -105,7 +105,7 @@ def _stream(path: Path) -> None:
 
 
 def _pictures(material: Material, amount: int = 200) -> None:
-    def checked(path: Path) -> list[checking.Item]:
+    def checked(path: Path) -> list[Item]:
         return checking.as_items(formats.read(path).items)
 
     archive = photos(amount, material).examples

@@ -8,7 +8,7 @@ from typing import Any
 from newkind import formats
 from newkind.batch import notes, paths
 from newkind.formats import Examples
-from newkind.items import checking
+from newkind.items.labels import typed
 from newkind.model import Model, Workers
 from newkind.results import Change
 
@@ -32,7 +32,7 @@ def read_files(sources: paths.Sources, workers: Workers | None = None, **options
 
 
 def learn_examples(model: Model, examples: Examples, workers: Workers | None = None) -> Change:
-    labels = checking.typed(examples.labels, model.classes)
+    labels = typed(examples.labels, model.classes)
     return model.learn(
         examples.items, labels, ids=examples.ids, times=examples.times, workers=workers
     )

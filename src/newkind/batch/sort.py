@@ -10,7 +10,7 @@ from newkind import formats, progress
 from newkind.batch import notes
 from newkind.errors import InputError
 from newkind.formats.rows import unique
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.model import Model
 
 LONGEST_NAME = 60  # characters, which may take four of a name's 255 bytes each

@@ -17,7 +17,7 @@ from newkind.errors import InputError
 
 if TYPE_CHECKING:
     from newkind import Model
-    from newkind.items.checking import Label
+    from newkind.items.labels import Label
 
 SAMPLE = Path(__file__).with_name("sample.csv")
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from newkind import Model
-    from newkind.items.checking import Label
+    from newkind.items.labels import Label
     from newkind.model import Workers
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
@@ -100,9 +100,9 @@ def workers(scheduler: str | None, device: str | None) -> "AbstractContextManage
 
 
 def typed_name(name: str, model: "Model") -> "Label":
-    from newkind.items import checking
+    from newkind.items import labels
 
-    return checking.typed_name(name, model.classes)
+    return labels.typed_name(name, model.classes)
 
 
 def refuse_overwriting(model: Path, target: str | Path) -> None:

@@ -13,7 +13,7 @@ from newkind.encoders.cache import cache_folder
 from newkind.encoders.text.language import foreign_language
 from newkind.errors import EncoderError, ForPython
 from newkind.extras import needing
-from newkind.items.checking import Item, kind_of, texts_among
+from newkind.items import Item, kind_of, texts_among
 
 __all__ = [
     "ENGLISH",

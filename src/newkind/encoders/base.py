@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from newkind.arrays import Arrays, Floats
 from newkind.errors import EncoderError
-from newkind.items.checking import Kind
+from newkind.items import Kind
 
 CHARACTERS_A_CHUNK = 1 << 19
 FILTERS = "filters"

@@ -12,7 +12,7 @@ from newkind.arrays import Floats, blocks, unit
 from newkind.encoders.base import Encoder, Identity
 from newkind.encoders.sessions import on_all_cores
 from newkind.errors import EncoderError
-from newkind.items.checking import Item
+from newkind.items import Item
 from newkind.items.pictures import Picture
 
 Function = Callable[[list[Any]], ArrayLike]

@@ -14,7 +14,7 @@ from newkind.arrays import Flags, Floats
 from newkind.errors import NewkindError
 from newkind.evaluation import confidence
 from newkind.evaluation.confidence import CurvePoint, Interval, interval
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.results import Prediction
 
 SURE = 0.8  # a held-out example that another class claims this firmly looks mislabelled

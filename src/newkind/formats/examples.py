@@ -9,7 +9,7 @@ from newkind.formats import columns
 from newkind.formats.rows import NONE_LABEL, shown
 from newkind.formats.source import Source
 from newkind.formats.table import NO_ROWS, Location, Table, path_of
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.plurals import counted
 
 

@@ -16,7 +16,7 @@ from newkind.formats.rows import NONE_LABEL, CannotHoldError, Target, Write, lis
 from newkind.formats.source import Source
 from newkind.formats.suffixes import FORMATS
 from newkind.formats.table import Location, Table, path_of
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.items.pictures import Picture
 
 EXAMPLE_BATCH = 10_000

@@ -1,27 +1,20 @@
-"""Check and tidy what callers pass: items, labels, ids and times."""
+"""Check what callers pass: items, labels, ids and times."""
 
-import hashlib
 import itertools
 import math
 import numbers
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from datetime import UTC, date, datetime
-from typing import Any, Literal, TypeGuard, TypeVar
+from typing import Any, TypeVar
 
 from newkind.errors import InputError
+from newkind.items import Id, Item, kind_of, texts_among
+from newkind.items.cleaning import tidy
+from newkind.items.labels import EMPTY, Label
 from newkind.items.pictures import Picture, is_picture
-
-Item = str | Picture
-Kind = Literal["text", "picture"]
-Label = str | int
-Id = str | int
-"""The caller's own name for an item, such as a ticket number."""
 
 LONGEST_TEXT = 1 << 20
 LONGEST_LABEL = 500
-EMPTY = ""
 
 Value = TypeVar("Value")
 
@@ -43,17 +36,6 @@ def as_texts(texts: Iterable[Any]) -> list[str]:
     if kind_of(checked := as_items(texts)) == "picture":
         raise InputError("the items must be texts, not pictures")
     return texts_among(checked)
-
-
-def kind_of(items: Sequence[Item]) -> Kind | None:
-    """None where all are blank."""
-    if Picture in map(type, items):
-        return "picture"
-    return "text" if any(map(tidied, items)) else None
-
-
-def texts_among(items: Sequence[Item]) -> list[str]:
-    return [item for item in items if isinstance(item, str)]
 
 
 def as_labels(labels: Iterable[Any], count: int) -> list[Label | None]:
@@ -98,53 +80,6 @@ def as_label(label: Any) -> Label:
     return _integer(label)
 
 
-def typed(labels: Sequence[Label | None], classes: Sequence[Label]) -> list[Label | None]:
-    """Labels in the type of a model's classes. A CSV file or a form cannot tell 7 from "7"."""
-    if {type(label) for label in classes or labels if label not in (None, EMPTY)} != {int}:
-        return [label if label is None else str(label) for label in labels]
-    return [int(label) if _spells_integer(label) else label for label in labels]
-
-
-def typed_name(name: Label, classes: Sequence[Label]) -> Label:
-    [label] = typed([name], classes)
-    return name if label is None else label
-
-
-def tidy(text: str) -> str:
-    """The text without the differences that nobody sees: accents' encoding and spacing."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def tidied(item: Item) -> Item:
-    """An item as an encoder gets it. A blank one is then false."""
-    return tidy(item) if isinstance(item, str) else item
-
-
-def digest(item: Item) -> int:
-    """Equal for items that are the same once tidied."""
-    if isinstance(item, Picture):
-        return item.digest
-    hashed = hashlib.blake2b(tidy(item).encode(), digest_size=8).digest()
-    return int.from_bytes(hashed, signed=True)
-
-
-def styled_like(name: str, classes: Iterable[Label]) -> str:
-    """A suggested name with underscores for spaces, where that is how the classes are named."""
-    names = [str(label) for label in classes]
-    joined = sum("_" in one and " " not in one for one in names)
-    return name.replace(" ", "_") if joined > sum(" " in one for one in names) else name
-
-
-def folded(label: Label) -> str:
-    """Equal for labels that name the same class."""
-    return tidy(str(label)).casefold()
-
-
-def spoken(label: str) -> str:
-    """A label as words: "LostCard" and "lost_card" give "lost card"."""
-    return tidy(re.sub(r"(?<=[a-z])(?=[A-Z])|[_./-]", " ", label)).lower() or label
-
-
 def _each(
     values: Iterable[Any], noun: str, convert: Callable[[Any], Value], count: int | None = None
 ) -> list[Value]:
@@ -163,10 +98,6 @@ def _each(
     if count is not None and len(converted) != count:
         raise InputError(f"got {count} items but {len(converted)} {noun}s; give one for each item")
     return converted
-
-
-def _spells_integer(label: Label | None) -> TypeGuard[str]:
-    return isinstance(label, str) and bool(re.fullmatch(r"0|-?[1-9][0-9]{0,18}", label.strip()))
 
 
 def _kind(value: Any) -> str:
@@ -192,7 +123,7 @@ def _item(item: Any, place: int) -> Item:
     if is_picture(item):
         return Picture.of(item, place)
     if _missing(item):
-        return EMPTY
+        return ""
     raise InputError(f"{_kind(item)} is not a text or a picture")
 
 

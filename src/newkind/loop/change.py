@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from statistics import fmean
 
 from newkind import progress
-from newkind.items.checking import Label, folded
+from newkind.items.labels import Label, folded
 from newkind.loop.labels import check_one_type
 from newkind.loop.retention import Delta, Fit, Problem
 from newkind.loop.snapshot import Snapshot

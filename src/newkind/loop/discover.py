@@ -20,7 +20,8 @@ from newkind.discovery.naming.singlerank import name_by_singlerank
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
-from newkind.items.checking import Label, styled_like, tidy
+from newkind.items.cleaning import tidy
+from newkind.items.labels import Label, styled_like
 from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
 from newkind.methods import NO_CLASS, TrainingSet

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from newkind import encoders
 from newkind.errors import InputError, NotFoundError, OutdatedError
-from newkind.items.checking import Id, Item, Label, check_share, digest, folded
+from newkind.items import Id, Item
+from newkind.items.checking import check_share
+from newkind.items.cleaning import digest
+from newkind.items.labels import Label, folded
 from newkind.items.pictures import caption
 from newkind.loop.change import Edit, change
 from newkind.loop.encoding import Encoders, first_identity

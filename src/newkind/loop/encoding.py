@@ -15,7 +15,8 @@ from newkind.encoders.sessions import on_all_cores
 from newkind.encoders.text.language import foreign_language
 from newkind.errors import EncoderError, ForPython, InputError, Message, Option, Step
 from newkind.extras import needing
-from newkind.items.checking import Item, Kind, Label, kind_of, texts_among
+from newkind.items import Item, Kind, kind_of, texts_among
+from newkind.items.labels import Label
 from newkind.items.pictures import Picture
 from newkind.loop.names import encode_names
 from newkind.methods import Method

@@ -7,7 +7,8 @@ from functools import partial
 from newkind import progress
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
-from newkind.items.checking import EMPTY, Item, Label, folded
+from newkind.items import Item
+from newkind.items.labels import EMPTY, Label, folded
 from newkind.items.pictures import Picture, caption
 from newkind.loop.encoding import check_language
 from newkind.loop.export import thumbnail, thumbnail_of

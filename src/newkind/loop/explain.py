@@ -6,7 +6,8 @@ import numpy as np
 
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
-from newkind.items.checking import Item, texts_among, tidied
+from newkind.items import Item, texts_among
+from newkind.items.cleaning import tidied
 from newkind.loop.encoding import check_kind
 from newkind.loop.state import State
 from newkind.results import Example, Explanation

@@ -5,7 +5,7 @@ import os
 
 from newkind import formats
 from newkind.errors import Message, NotFoundError, Option
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.items.pictures import Picture, caption
 from newkind.loop.state import State
 from newkind.plurals import counted

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from newkind.errors import InputError, NotFoundError
-from newkind.items.checking import EMPTY, Label, as_label, folded
+from newkind.items.checking import as_label
+from newkind.items.labels import EMPTY, Label, folded
 
 
 def find_class(labels: dict[int, Label], name: Label) -> int:

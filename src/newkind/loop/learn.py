@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from newkind.errors import InputError
-from newkind.items.checking import EMPTY, Id, Item, Label, digest, folded, tidied
+from newkind.items import Id, Item
+from newkind.items.cleaning import digest, tidied
+from newkind.items.labels import EMPTY, Label, folded
 from newkind.items.pictures import caption
 from newkind.loop.change import Edit, change
 from newkind.loop.encoding import Workers, check_language

@@ -8,7 +8,7 @@ import numpy as np
 from newkind.arrays import Floats
 from newkind.encoders import Encoder
 from newkind.encoders.encoded import Encoded
-from newkind.items.checking import Label, spoken
+from newkind.items.labels import Label, spoken
 
 _latest: WeakKeyDictionary[Encoder, dict[str, Floats]] = WeakKeyDictionary()
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from newkind import progress
 from newkind.encoders import Identity
-from newkind.items import checking
-from newkind.items.checking import Id, Item, digest, tidied
+from newkind.items import Id, Item, checking
+from newkind.items.cleaning import digest, tidied
 from newkind.loop.encoding import check_kind, files_to_keep
 from newkind.loop.snapshot import Snapshot
 from newkind.results import Prediction

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import TypeVar
 
 from newkind.errors import InputError, NotFoundError
-from newkind.items.checking import Label, folded
+from newkind.items.labels import Label, folded
 from newkind.loop.change import Edit, change
 from newkind.loop.labels import check_one_type, class_name
 from newkind.loop.state import State

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID, uuid4
 
-from newkind.items.checking import Label, as_items
+from newkind.items.checking import as_items
+from newkind.items.labels import Label
 from newkind.loop.encoding import Encoders, check_device
 from newkind.loop.predict import Predicted, for_the_pool, predict
 from newkind.loop.snapshot import Snapshot

@@ -9,7 +9,7 @@ import numpy as np
 from newkind.arrays import Floats
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.loop.encoding import Encoders
 from newkind.loop.retention import Mode, Retention
 from newkind.methods import Classifier

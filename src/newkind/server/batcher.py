@@ -11,7 +11,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from newkind.errors import InputError
-from newkind.items import checking
+from newkind.items import Id, Item, checking, kind_of
 from newkind.model import Model
 from newkind.results import Prediction
 from newkind.server.collector import Batch, Collector
@@ -27,8 +27,8 @@ MOST_WAITING_BYTES = 128 << 20
 
 @dataclass(slots=True)
 class Job:
-    items: list[checking.Item]
-    ids: list[checking.Id | None]
+    items: list[Item]
+    ids: list[Id | None]
     times: list[float]
     collect: bool
     work: int
@@ -55,7 +55,7 @@ class Batcher:
         checked = checking.as_items(items)
         details = checking.as_ids(ids, len(items)), checking.as_times(times, len(items))
         size = sum(map(len, items)) + WORK_AN_ITEM * len(items)
-        work = WORK_A_PICTURE * len(items) if checking.kind_of(checked) == "picture" else size
+        work = WORK_A_PICTURE * len(items) if kind_of(checked) == "picture" else size
         future = asyncio.get_running_loop().create_future()
         job = Job(checked, *details, collect, work, size, future)
         (self._quick if work <= MOST_QUICK_WORK else self._bulk).add(job)

@@ -7,7 +7,7 @@ from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Request
 
-from newkind.items.checking import Label, typed_name
+from newkind.items.labels import Label, typed_name
 from newkind.model import Model
 from newkind.results import Island
 from newkind.server.access import Tokens

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from newkind import formats
 from newkind.errors import InputError, worded
-from newkind.items import checking
+from newkind.items import Id, checking
 from newkind.items.pictures import Picture, PictureFile
 from newkind.server.refusals import for_http
 
@@ -33,7 +33,7 @@ class Options(BaseModel, extra="forbid"):
 @dataclass
 class Traffic:
     items: list[Any]
-    ids: list[checking.Id | None]
+    ids: list[Id | None]
     times: list[float]
     notes: list[str]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from newkind.arrays import Arrays
 from newkind.encoders import Identity
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.store import arrays, classes, settings
 from newkind.store.database import Transaction
 from newkind.store.settings import Policy

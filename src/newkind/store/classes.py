@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.store import settings
 from newkind.store.database import AMONG, Transaction
 

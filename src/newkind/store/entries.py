@@ -8,7 +8,8 @@ import numpy as np
 
 from newkind.arrays import Floats
 from newkind.encoders.encoded import Encoded
-from newkind.items.checking import Id, Item, tidy
+from newkind.items import Id, Item
+from newkind.items.cleaning import tidy
 from newkind.items.pictures import Form
 from newkind.store.database import DamageError
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from newkind.arrays import Ints, blocks
 from newkind.encoders.encoded import Encoded
-from newkind.items.checking import tidy
+from newkind.items.cleaning import tidy
 from newkind.results import Example
 from newkind.store import items
 from newkind.store.database import AMONG, Transaction

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from newkind.items.checking import Item, tidy
+from newkind.items import Item
+from newkind.items.cleaning import tidy
 from newkind.items.pictures import Form, Picture, given_back
 from newkind.store.database import AMONG, DamageError, Transaction
 from newkind.store.entries import Entry

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.results import Proposal
 from newkind.store import classes, pool
 from newkind.store.database import AMONG, Transaction

@@ -8,7 +8,8 @@ from newkind.arrays import Arrays, Floats
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError, Message
-from newkind.items.checking import Item, Label
+from newkind.items import Item
+from newkind.items.labels import Label
 from newkind.loop.encoding import Encoders, files_to_keep
 from newkind.methods import Classifier, HeldOut, Method, TrainingSet
 from newkind.store import Transaction

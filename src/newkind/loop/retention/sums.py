@@ -9,7 +9,7 @@ from newkind import progress
 from newkind.arrays import Arrays, Ints, blocks, from_arrays, to_arrays
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError, Message, Option
-from newkind.items.checking import Label
+from newkind.items.labels import Label
 from newkind.loop.retention.base import Fit, Likeness, Problem, Retention, distinct
 from newkind.methods import NO_CLASS, Classifier
 from newkind.methods.sums import FEWEST_EXAMPLES, Sums, SumsClassifier

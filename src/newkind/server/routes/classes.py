@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from newkind import encoders
-from newkind.items.checking import typed
+from newkind.items.labels import typed
 from newkind.results import Change, Example
 from newkind.server import bodies, replies
 from newkind.server.bodies import Limit, Offset

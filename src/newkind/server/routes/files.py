@@ -13,7 +13,7 @@ from newkind.arrays import blocks
 from newkind.batch.learn import learn_examples
 from newkind.errors import InputError
 from newkind.formats.table import ROWS_A_BATCH
-from newkind.items.checking import EMPTY, Label
+from newkind.items.labels import EMPTY, Label
 from newkind.items.pictures import caption
 from newkind.results import Change
 from newkind.server.bodies import InPath
