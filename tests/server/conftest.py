@@ -1,6 +1,7 @@
 import os
 import shutil
 import threading
+import time
 from contextlib import ExitStack
 
 import httpx
@@ -29,6 +30,18 @@ def serve():
             return stack.enter_context(client)
 
         yield start
+
+
+@pytest.fixture
+def eventually():
+    def wait(holds):
+        for _ in range(1200):
+            if holds():
+                return
+            time.sleep(0.05)
+        pytest.fail("it never came true")
+
+    return wait
 
 
 @pytest.fixture

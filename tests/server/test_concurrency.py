@@ -1,8 +1,10 @@
 import asyncio
+import lzma
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 from newkind import InputError, Model, encoders
 from newkind.server.batcher import Batcher
@@ -54,12 +56,30 @@ def test_a_change_by_another_process_shows_in_the_next_answer(client, path, pyth
     assert predict(client, "my parcel still has not arrived")["label"] == "late"
 
 
-def test_a_writer_holds_up_no_answer_and_loses_no_item(client, model, path):
-    with closing(sqlite3.connect(path, isolation_level=None)) as writer:
+def test_only_an_unknown_waits_for_a_writer(client, model, path):
+    with ThreadPoolExecutor(1) as threads, closing(sqlite3.connect(path)) as writer:
         writer.execute("BEGIN IMMEDIATE")
-        assert predict(client, "what is the capital of Peru")["label"] is None
+        unknown = threads.submit(predict, client, "what is the capital of Peru")
+        assert predict(client, "my parcel still has not arrived")["label"] == "late_delivery"
         assert client.get("/v1/status").json()["pooled"] == 0
-    client.post("/v1/pool/expire", json={"days": 100_000})
+        assert not unknown.done()
+        writer.rollback()
+        assert unknown.result()["label"] is None
+        assert model.pool.count(unknown=True) == 1
+
+
+@pytest.mark.parametrize("lock", ["IMMEDIATE"])
+def test_predicting_outlasts_a_lock_and_health_tells_of_it(
+    client, model, path, lock, monkeypatch, eventually
+):
+    monkeypatch.setattr("newkind.server.collector.PATIENCE", 0.2)
+    predict(client, "a first text", collect=False)
+    with closing(sqlite3.connect(path)) as writer:
+        writer.execute(f"BEGIN {lock}")
+        assert predict(client, "what is the capital of Peru")["label"] is None
+        health = client.get("/health")
+        assert (health.status_code, "locked" in health.text) == (503, True)
+    eventually(lambda: client.get("/health").is_success)
     assert len(model.pool) == 1
 
 
@@ -103,8 +123,64 @@ def test_a_long_request_holds_up_no_short_one(path, sample, serve):
 def test_items_answered_before_a_rebuild_are_still_pooled(model):
     collector = Collector(model, Metrics(model), None)
     items, ids = ["what is the capital of Peru"], ["T-1"]
-    collector.add(Batch(items, ids, [1e9], 0, model.answer(items, ids=ids)))
+    collector.add(Batch(items, ids, [1e9], 0, model.answer(items, ids=ids)), urgent=False)
     model.rebuild(lambda texts: encoders.load(encoders.ENGLISH).encode(texts)[:, :200])
     collector.start()
     collector.stop()
     assert [one.id for one in model.pool] == ["T-1"]
+
+
+def test_items_wait_for_a_file_that_is_gone(client, model, path, eventually):
+    predict(client, "a first text", collect=False)
+    model.backup(copy := path.with_name("copy.nk"))
+    path.unlink()
+    assert predict(client, "what is the capital of Peru")["label"] is None
+    health = client.get("/health")
+    assert (health.status_code, "deleted" in health.text) == (503, True)
+    assert str(path.parent) not in health.text
+    copy.replace(path)
+    eventually(lambda: client.get("/health").is_success)
+    assert len(Model(path).pool) == 1
+
+
+@pytest.mark.parametrize("mode", [{}, {"keep_examples": False}, {"memory": 30}], ids=str)
+def test_a_file_that_is_moved_into_place_is_served_under_load(client, path, sample, mode):
+    with Model(new := path.with_name("new.nk"), **mode) as other:
+        other.learn(sample.items, [label.upper() for label in sample.labels])
+    old_estimate = client.get("/v1/estimate").json()
+
+    def send(number):
+        if number == 40:
+            new.replace(path)
+        is_late = not new.exists()
+        return is_late, predict(client, f"what is the capital of country {number}", ids=[number])
+
+    with ThreadPoolExecutor(8) as threads:
+        late = {n: one for n, (is_late, one) in enumerate(threads.map(send, range(120))) if is_late}
+    assert all(one["best"].isupper() and one["label"] is None for one in late.values())
+    assert late.keys() <= {one.id for one in Model(path).pool}
+    status = client.get("/v1/status").json()
+    assert status | mode == status
+    assert client.get("/v1/estimate").json() != old_estimate
+    assert client.get("/health").is_success
+
+
+def test_a_model_of_pictures_can_take_the_place_of_one_of_texts(client, path, drawings):
+    with Model(new := path.with_name("new.nk"), encoder="filters") as other:
+        other.learn(drawings.items, drawings.labels)
+    predict(client, "my parcel still has not arrived")  # it may be waiting still
+    new.replace(path)
+    assert client.post("/", content=drawings.items[0].read_bytes()).json()[0]["label"] == "ball"
+    client.post("/v1/pool/expire", json={"days": 100_000})
+    assert client.get("/health").is_success
+    assert client.post("/v1/predict", json={"items": ["a text"]}).status_code == 422
+
+
+def test_a_file_of_an_older_format_can_be_moved_into_place(client, path):
+    frozen = Path(__file__).parents[1] / "store" / "frozen" / "1" / "text.nk.xz"
+    (new := path.with_name("new.nk")).write_bytes(lzma.decompress(frozen.read_bytes()))
+    new.replace(path)
+    before = client.get("/v1/status").json()["pooled"]
+    prediction = predict(client, "what is the capital of Peru", ids=["late"])
+    assert prediction["best"] in Model(path).classes
+    assert len(Model(path).pool) == before + 1

@@ -1,8 +1,10 @@
 """The command line. Commands import the library late, so that `--help` answers at once."""
 
 import os
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -60,8 +62,40 @@ def main() -> None:
     # Its warnings are about tokens and rate limits; a failed download has a message of our own.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        with messages():
+        with _ending_cleanly(), messages():
             app(prog_name="newkind")
     except NewkindError as error:
         say(Message("Error: ", error.message))
         sys.exit(1)
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """SIGTERM and SIGHUP unwind the command as Ctrl+C does, and then end the process."""
+    received: list[int] = []
+
+    def hang_up(number: int, frame: object) -> None:
+        received.append(number)
+        signal.raise_signal(signal.SIGTERM)  # while it serves, Uvicorn handles this one
+
+    def terminate(number: int, frame: object) -> None:
+        received.append(number)
+        if received.count(number) == 1:  # another must not cut the cleanup short
+            raise KeyboardInterrupt
+
+    handlers = {"SIGTERM": terminate, "SIGHUP": hang_up}
+    # Windows has no SIGHUP, and under nohup it must stay ignored.
+    taken = [
+        one
+        for one in signal.Signals
+        if one.name in handlers and signal.getsignal(one) == signal.SIG_DFL
+    ]
+    for one in taken:
+        signal.signal(one, handlers[one.name])
+    try:
+        yield
+    finally:
+        for one in taken:
+            signal.signal(one, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])

@@ -116,11 +116,13 @@ def started(path: Path, **options: Any) -> Iterator["Model"]:
     from newkind import Model
 
     existed = path.exists()
-    model = Model(path, **options)
     try:
-        yield model
+        with Model(path, **options) as model:
+            yield model
     except BaseException:
-        if not existed and not model.history() and not len(model.pool):
-            model.close()
-            path.unlink()
+        if not existed and path.exists():
+            with Model(path) as left:
+                empty = not left.history() and not len(left.pool)
+            if empty:
+                path.unlink()
         raise

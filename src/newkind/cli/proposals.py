@@ -69,9 +69,9 @@ def discover(
             say(f"Collected {totals}.")
         found = model.discover(granularity=granularity, grouping=grouping, naming=naming)
         _list(model, found, as_json)
-    if found and not as_json:
-        command = f"proposals {path} ID" if model.kind == "text" else f"serve {path} --open"
-        say(f"Next: newkind {command}, to look at one; then accept or dismiss it.")
+        if found and not as_json:
+            command = f"proposals {path} ID" if model.kind == "text" else f"serve {path} --open"
+            say(f"Next: newkind {command}, to look at one; then accept or dismiss it.")
 
 
 def proposals(

@@ -82,15 +82,14 @@ def _who(tokens: "Tokens") -> str:
 
 
 def _what_is_kept(model: "Model", collect: bool, days: float | None) -> str:
-    from newkind.loop.pool import MOST_KNOWN, MOST_UNKNOWN
-
+    most_unknown, most_known = model.pool.limits
     items = f"{model.kind or 'item'}s"
-    others = f" and {MOST_KNOWN:,} others" if model.relearns else ""
+    others = f" and {most_known:,} others" if most_known else ""
     expiry = "" if days is None else f" Pooled {items} are deleted after {days:g} days."
     if not collect:
         return f"It keeps none of the {items} that it predicts.{expiry}"
     return (
-        f"It keeps the {items} that it predicts in the model file: the latest {MOST_UNKNOWN:,} "
+        f"It keeps the {items} that it predicts in the model file: the latest {most_unknown:,} "
         f"unknown{others}, until they are reviewed or pushed out."
         + (expiry or " --keep-days sets a time limit.")
         + " --no-collect keeps none."

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -35,12 +35,15 @@ class Job:
     size: int
     """In bytes, roughly."""
     reply: asyncio.Future[list[Prediction]]
+    write: asyncio.Future[None] | None = None
+    """The write to the pool that holds its batch's unknown items."""
 
 
 class Batcher:
     """Long requests have a lane of their own, so that short ones never queue behind them."""
 
     def __init__(self, model: Model, collector: Collector | None, metrics: Metrics) -> None:
+        self._collector = collector
         self._quick, self._bulk = (_Lane(model, collector, metrics) for _ in range(2))
 
     async def predict(
@@ -51,6 +54,7 @@ class Batcher:
         *,
         collect: bool = True,
     ) -> list[Prediction]:
+        """Returns once the unknown items are in the file, or the collector is in trouble."""
         # Checked alone, so that one bad request cannot fail its batch.
         checked = checking.as_items(items)
         details = checking.as_ids(ids, len(items)), checking.as_times(times, len(items))
@@ -59,7 +63,11 @@ class Batcher:
         future = asyncio.get_running_loop().create_future()
         job = Job(checked, *details, collect, work, size, future)
         (self._quick if work <= MOST_QUICK_WORK else self._bulk).add(job)
-        return await job.reply
+        predictions = await job.reply
+        if self._collector and job.write and _any_unknown(predictions):
+            while not job.write.done() and (seconds := self._collector.patience()):
+                await asyncio.wait([job.write], timeout=seconds)
+        return predictions
 
 
 class _Lane:
@@ -91,9 +99,10 @@ class _Lane:
             for job in jobs:
                 await self._run([job])
             return
-        predictions = iter([] if failure else done.result())
+        predictions, write = ([], None) if failure else done.result()
+        rest, written = iter(predictions), asyncio.wrap_future(write) if write else None
         for job in jobs:
-            own = list(islice(predictions, len(job.items)))
+            own, job.write = list(islice(rest, len(job.items))), written
             if job.reply.cancelled():
                 continue
             if failure:
@@ -114,15 +123,22 @@ class _Lane:
         self._size -= sum(job.size for job in jobs)
         return jobs
 
-    def _predict(self, jobs: Sequence[Job]) -> list[Prediction]:
+    def _predict(self, jobs: Sequence[Job]) -> tuple[list[Prediction], Future[None] | None]:
         items: list[Any] = [item for job in jobs for item in job.items]
+        write = None
         if self._collector and jobs[0].collect:
             ids = [one for job in jobs for one in job.ids]
             times = [one for job in jobs for one in job.times]
             predicted = self._model.answer(items, ids=ids, times=times)
-            self._collector.add(Batch(items, ids, times, sum(job.size for job in jobs), predicted))
             predictions = predicted.predictions
+            size = predicted.nbytes + sum(job.size for job in jobs)
+            batch = Batch(items, ids, times, size, predicted)
+            write = self._collector.add(batch, urgent=_any_unknown(predictions))
         else:
             predictions = self._model.predict(items)
         self._metrics.batch(predictions)
-        return predictions
+        return predictions, write
+
+
+def _any_unknown(predictions: Sequence[Prediction]) -> bool:
+    return any(one.label is None for one in predictions)

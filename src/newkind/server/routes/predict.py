@@ -15,7 +15,7 @@ router = APIRouter(prefix="/v1", tags=["Predicting"])
 
 @router.post("/predict", response_model=replies.Predictions)
 async def predict(body: bodies.Predict, request: Request) -> Response:
-    """Label each item, or say that it is unknown. The items are pooled a moment later."""
+    """Label each item, or say that it is unknown. Unknown items are pooled before the reply."""
     batcher = (await service_of(request)).batcher
     return _reply(await batcher.predict(body.items, body.ids, body.times, collect=body.collect))
 

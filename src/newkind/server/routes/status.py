@@ -2,12 +2,15 @@
 
 import asyncio
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from newkind.errors import worded
 from newkind.results import finite
 from newkind.server import replies
+from newkind.server.collector import LOCKED, PATIENCE
+from newkind.server.refusals import for_http
 from newkind.server.service import Served
 
 router = APIRouter(tags=["Watching"])
@@ -16,8 +19,13 @@ router = APIRouter(tags=["Watching"])
 # These two keep off FastAPI's threads, which may all be waiting for a writer.
 @router.get("/health")
 async def health(service: Served) -> dict[str, str]:
-    """200 while the model can be read. Needs no token."""
-    await asyncio.to_thread(lambda: service.model.revision)
+    """200 while the model can be read and items can be stored, or else 503. Needs no token."""
+    if trouble := service.collector.trouble():
+        raise HTTPException(503, f"items cannot be stored: {worded(trouble, for_http)}")
+    try:
+        await asyncio.wait_for(asyncio.to_thread(lambda: service.model.revision), PATIENCE)
+    except TimeoutError:
+        raise HTTPException(503, LOCKED) from None
     return {"status": "ok"}
 
 
