@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from filelock import FileLock
 
 from newkind import InputError, Model, NewkindError, cluster
 from newkind.batch import tables
@@ -316,6 +317,14 @@ def test_a_fault_read_ahead_costs_no_earlier_file(client, model, traffic, tmp_pa
     written = contents(tmp_path / "out")
     assert written.keys() == {"day=0/0.parquet", "day=0/1.csv", "day=1/0.parquet"}
     assert written["day=0/1.csv"] == b"text,predicted,best,confidence\r\n"
+
+
+def test_a_killed_runs_drafts_are_swept_but_not_a_live_ones(client, model, traffic, tmp_path):
+    for name in ("killed", "live"):
+        write(tmp_path / "out" / f".newkind-{name}" / "0.csv", [{"text": "private"}])
+    with FileLock(tmp_path / "out" / ".newkind-live" / "lock"):
+        cluster.predict(model, traffic, tmp_path / "out", client=client)
+    assert [one.name for one in (tmp_path / "out").glob(".*")] == [".newkind-live"]
 
 
 def test_what_cannot_be_used_is_explained(client, model, traffic, monkeypatch):

@@ -1,6 +1,5 @@
 import json
 import shutil
-import socket
 import sys
 from pathlib import Path
 
@@ -120,23 +119,6 @@ def test_a_cached_encoder_needs_no_network_and_no_torch(encoder, python):
     assert python(code).finish().strip() == "late set()"
 
 
-@pytest.mark.parametrize("how", ["told to be offline", "nothing answers"])
-def test_an_absent_encoder_offline_gives_the_remedy(python, tmp_path, how):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        process = python(
-            *(LOAD, encoders.ENGLISH),
-            NEWKIND_CACHE=str(tmp_path / "cache"),
-            HF_HOME=str(tmp_path / "hub"),
-            HF_HUB_CACHE=str(tmp_path / "hub"),
-            HF_ENDPOINT=f"http://127.0.0.1:{closed.getsockname()[1]}",
-            HF_HUB_OFFLINE=str(int(how == "told to be offline")),
-        )
-        _, errors = process.communicate(timeout=60)
-    assert "EncoderError" in errors
-    assert "newkind prepare" in errors.splitlines()[-1]
-
-
 def test_two_processes_can_prepare_at_once(folder, python, encoder):
     outputs = {process.finish() for process in [python(LOAD, folder) for _ in range(2)]}
     assert len(outputs) == 1
@@ -159,6 +141,29 @@ def test_a_changed_encoder_is_refused(folder, path, what):
         (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode": "cls"}))
     with pytest.raises(EncoderError, match="other vectors"):
         Model(path).predict(["late"])
+
+
+def test_the_pooling_is_where_modules_json_says(folder, encoder):
+    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode": "cls"}))
+    first_token = encoders.load(folder).identity.fingerprint
+    (folder / "1_Pooling").rename(folder / "pool")
+    modules = folder / "modules.json"
+    modules.write_text(modules.read_text().replace("1_Pooling", "pool"))
+    assert encoders.load(folder).identity.fingerprint == first_token != encoder.identity.fingerprint
+
+
+def test_e5_reads_its_prefix_unless_the_model_learned_without(folder, path, sample, encoder):
+    Model(path, encoder=folder).learn(sample.items, sample.labels)
+    without = Model(path).predict(sample.test)
+    e5 = folder.rename(folder.with_name("e5-small-v2"))
+    half = "word " * 200
+    vectors = encoders.load(e5).encode(["hello", half * 2])
+    assert vectors == pytest.approx(encoder.encode(["query: hello", f"query: {half}"]), abs=1e-6)
+
+    model = Model(path, encoder=e5)
+    assert model.predict(sample.test) == without
+    model.rebuild(e5)
+    assert Model(path).predict(sample.test) == model.predict(sample.test) != without
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -131,11 +131,17 @@ def _predict_file(replica: Replica, reading: Reading, job: tuple[Path, Path]) ->
 
 @contextmanager
 def _drafts(folder: Path) -> Iterator[Path]:
-    """It takes with it whatever a killed worker left half written."""
+    """A hidden folder that goes when the run ends or, if the run is killed, with the next one."""
+    from filelock import FileLock
+
+    for stale in folder.glob(f"{DRAFT_PREFIX}*/"):
+        with suppress(OSError), FileLock(stale / "lock", timeout=0):
+            shutil.rmtree(stale, ignore_errors=True)
     drafts = folder / f"{DRAFT_PREFIX}{secrets.token_hex(4)}"
-    _make({drafts})  # not a TemporaryDirectory, which workers of another account cannot enter
     try:
-        yield drafts
+        _make({drafts})  # not a TemporaryDirectory, which workers of another account cannot enter
+        with FileLock(drafts / "lock"):
+            yield drafts
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
 

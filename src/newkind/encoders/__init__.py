@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -35,6 +36,14 @@ log = logging.getLogger("newkind")
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 PICTURES = "facebook/dinov2-small"
+REVISIONS = {
+    ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    PICTURES: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+}
+"""The commits that are downloaded. One that is prepared already is used, whichever it is."""
+PREFIXES = {r"\be5-(small|base|large)(?!.*instruct)": "query:"}
+"""By name, what an encoder was trained to find before each text, where its files do not say."""
 BUILT_IN = {
     FILTERS: "newkind.encoders.pictures.filters:restore",
     "pixels": "newkind.encoders.pictures.pixels:restore",
@@ -59,7 +68,13 @@ def default_for(items: Sequence[Item], picture_encoder: str | None = None) -> st
     return name
 
 
-def load(choice: Choice, revision: str | None = None, device: str | None = None) -> Encoder:
+def load(
+    choice: Choice,
+    revision: str | None = None,
+    device: str | None = None,
+    prefix: str | None = None,
+) -> Encoder:
+    """Without a `prefix` for its texts, the encoder's name decides."""
     if callable(choice):
         return function.FunctionEncoder(choice)
     if isinstance(choice, str) and choice in BUILT_IN:
@@ -71,7 +86,14 @@ def load(choice: Choice, revision: str | None = None, device: str | None = None)
         raise EncoderError("the encoder's folder ", Path(name), " does not exist")
     elif "/" not in name:
         name = f"sentence-transformers/{name}"
-    return _start(name, prepared(name, revision), device)
+    if prefix is None:
+        prefix = next(
+            (one for names, one in PREFIXES.items() if re.search(names, name.lower())), ""
+        )
+    folder, manifest = prepared(name, revision)
+    fingerprint = f"{manifest.fingerprint} {prefix}".strip()
+    identity = Identity(name, fingerprint, manifest.revision, manifest.kind)
+    return _start(identity, folder, manifest, device)
 
 
 def restore(stored: Identity, choice: Choice | None, device: str | None = None) -> Encoder:
@@ -87,9 +109,9 @@ def restore(stored: Identity, choice: Choice | None, device: str | None = None) 
             "with the same function",
             ForPython(" as `encoder=`"),
         )
-    encoder = load(stored.name if choice is None else choice, device=device)
+    encoder = load(stored.name if choice is None else choice, None, device, stored.prefix)
     if not encoder.matches(stored) and stored.revision and encoder.identity.name == stored.name:
-        encoder = load(stored.name, stored.revision, device)
+        encoder = load(stored.name, stored.revision, device, stored.prefix)
     if not encoder.matches(stored):
         raise EncoderError(
             *("this model learned with the encoder ", cache.named(stored.name), ", and "),
@@ -105,24 +127,24 @@ def prepared(name: str, revision: str | None = None) -> tuple[Path, cache.Manife
     if not folder.is_dir():
         from newkind.encoders.prepare import prepare
 
-        prepare(name, revision, folder)
+        prepare(name, revision or REVISIONS.get(name), folder)
     return folder, cache.manifest_in(folder)
 
 
 @lru_cache(maxsize=4)  # the models of one process share their encoder
-def _start(name: str, prepared: tuple[Path, cache.Manifest], device: str | None) -> Encoder:
-    folder, manifest = prepared
+def _start(
+    identity: Identity, folder: Path, manifest: cache.Manifest, device: str | None
+) -> Encoder:
     if manifest.pooling is None:
         from newkind.encoders.text.on_torch import TorchEncoder
 
-        return TorchEncoder(name, manifest, device)
-    identity = Identity(name, manifest.fingerprint, manifest.revision, "picture")
+        return TorchEncoder(identity, manifest, device)
     if device not in INT8_DEVICES:
         with needing("torch", f"the device {device}"):
             from newkind.encoders.on_device import Bert, Dinov2
         if manifest.kind == "picture":
             return Dinov2(identity, manifest, str(device))
-        return Bert(name, folder, manifest, str(device))
+        return Bert(identity, folder, manifest, str(device))
     if manifest.kind == "picture":
         from newkind.encoders.pictures.on_onnx import PictureEncoder
 
@@ -132,4 +154,4 @@ def _start(name: str, prepared: tuple[Path, cache.Manifest], device: str | None)
             raise cache.damaged(folder) from error
     from newkind.encoders.text.on_onnx import OnnxEncoder
 
-    return OnnxEncoder(name, folder, manifest)
+    return OnnxEncoder(identity, folder, manifest)

@@ -19,13 +19,18 @@ class Identity:
     name: str
     """A Hub name, a folder, "filters" or "function"."""
     fingerprint: str
-    """Covers all that shapes a vector: weights, tokenizer, pooling and quantisation."""
+    """Covers all that shapes a vector: weights, tokenizer, pooling, quantisation and prefix."""
     revision: str | None = None
     """The Hub commit, to fetch the same weights after the Hub's have changed."""
     kind: Kind | None = "text"
     """None for a function, until the model's first items show what it reads."""
     state: Arrays = field(default_factory=dict, compare=False, repr=False)
     """All that an encoder has learned from a model's first items."""
+
+    @property
+    def prefix(self) -> str:
+        """What the encoder reads before each text. It follows the fingerprint's hash."""
+        return self.fingerprint.partition(" ")[2]
 
     @property
     def settled(self) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from newkind.errors import EncoderError
+from newkind.items import Kind
 
 # Part of every fingerprint. Change it with anything that changes the vectors.
 RECIPE = "int8-rows-1"
@@ -29,7 +30,7 @@ class Manifest:
     """"mean" or "cls"; None for an architecture that only sentence-transformers can run."""
     window: int
     """Most tokens read at once, or the side of a picture in pixels."""
-    kind: str = "text"
+    kind: Kind = "text"
 
 
 def cache_folder() -> Path:

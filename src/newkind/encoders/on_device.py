@@ -27,10 +27,12 @@ TOKENS_A_RUN = 16_384
 
 
 class Bert(TextEncoder):
-    def __init__(self, name: str, folder: Path, manifest: cache.Manifest, device: str) -> None:
-        super().__init__(name, folder, manifest)
+    def __init__(
+        self, identity: Identity, folder: Path, manifest: cache.Manifest, device: str
+    ) -> None:
+        super().__init__(identity, folder, manifest)
         self._device = torch_device(device)
-        network = _network(transformers.BertModel, name, manifest, add_pooling_layer=False)
+        network = _network(transformers.BertModel, identity.name, manifest, add_pooling_layer=False)
         self._network = network.to(self._device)
         self._width = network.config.hidden_size
 

@@ -2,23 +2,26 @@
 
 import hashlib
 import json
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import asdict
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
 from typing import Any
 
-import huggingface_hub
 import numpy as np
 from filelock import FileLock
-from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from newkind import progress
 from newkind.arrays import Floats
-from newkind.encoders import cache, graph
+from newkind.encoders import cache, download, graph
 from newkind.encoders.pictures import vit
 from newkind.errors import EncoderError
+from newkind.items import Kind
 
 WEIGHTS = "model.safetensors"
 WANTED = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
@@ -58,7 +61,8 @@ def _write(name: str, revision: str | None, target: Path) -> cache.Manifest:
     target.mkdir()
     with progress.task("Preparing the encoder"):
         try:
-            kind, pooling, window = "text", _pooling(source), _window(source)
+            kind: Kind = "text"
+            pooling, window = _pooling(source), _window(source)
             if (config := _settings(source / "config.json")).get("model_type") == "dinov2":
                 kind, pooling, window = "picture", "cls", PICTURE_SIDE
                 (target / cache.GRAPH).write_bytes(vit.dinov2(_weights(source), config, window))
@@ -80,22 +84,29 @@ def original(name: str, manifest: cache.Manifest) -> Path:
 
 
 def _download(name: str, revision: str | None) -> Path:
-    try:
-        return Path(
-            huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=WANTED)
-        )
-    except HFValidationError as error:
-        raise EncoderError(f"the encoder {name} is neither a folder nor a Hub name") from error
-    except LocalEntryNotFoundError as error:
+    command = [sys.executable, "-P", download.__file__, name, revision or "main", *WANTED]
+    line, done = "", 0
+    with (
+        progress.task("Downloading the encoder, MB", 0) as advance,
+        subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT) as process,
+    ):
+        try:
+            for line in map(str.strip, map(os.fsdecode, process.stdout or ())):
+                if line.isdecimal() and (megabytes := int(line) // 10**6) > done:
+                    advance(megabytes - done)
+                    done = megabytes
+            process.wait()
+        finally:
+            process.kill()
+    if process.returncode == download.UNREACHABLE:
         raise EncoderError(
-            f"the encoder {name} is not on this machine and huggingface.co does not offer it "
-            f"from here; run `newkind prepare {name}` where it does, and copy that machine's "
-            "cache folder to ",
+            f"cannot download the encoder {name}: {line.rstrip('.')}. Or run `newkind prepare "
+            f"{name}` on another machine, and copy its cache folder to ",
             cache.cache_folder(),
-        ) from error
-    except OSError as error:
-        cause = str(error).splitlines()[0]
-        raise EncoderError(f"cannot download the encoder {name}: {cause}") from error
+        )
+    if process.returncode:
+        raise EncoderError(f"cannot download the encoder {name}: {line}")
+    return Path(line)
 
 
 def _settings(file: Path) -> Any:
@@ -105,17 +116,20 @@ def _settings(file: Path) -> Any:
 def _pooling(source: Path) -> str | None:
     """How token vectors become one, or None if the model is more than a BERT and a pooling."""
     config = _settings(source / "config.json")
-    modules = {module["type"].split(".")[-1] for module in _settings(source / "modules.json")}
+    modules = {
+        module["type"].split(".")[-1]: module["path"]
+        for module in _settings(source / "modules.json")
+    }
     plain_bert = (
         (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
         and config.get("position_embedding_type", "absolute") == "absolute"
-        and modules <= {"Transformer", "Pooling", "Normalize"}
+        and modules.keys() <= {"Transformer", "Pooling", "Normalize"}
         and (source / WEIGHTS).is_file()
         and (source / cache.TOKENIZER).is_file()
         and not _settings(source / "sentence_bert_config.json").get("do_lower_case")
         and not _settings(source / "config_sentence_transformers.json").get("default_prompt_name")
     )
-    settings = _settings(source / "1_Pooling" / "config.json")
+    settings = _settings(source / modules.get("Pooling", "1_Pooling") / "config.json")
     switched_on = [key for key, on in settings.items() if key.startswith("pooling_mode_") and on]
     match settings.get("pooling_mode") or switched_on:
         case "mean" | ["pooling_mode_mean_tokens"] | [] if plain_bert:

@@ -23,7 +23,7 @@ class Examples:
     notes: list[str]
     ids: list[Any] | None = None
     times: list[Any] | None = None
-    """Like `ids`, a cell for each item as it is written, if its column was named."""
+    """Like `ids`, a cell for each item, if its column was named."""
 
 
 def read(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from newkind.errors import Option
-from newkind.formats import columns, pictures
+from newkind.formats import columns, details, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
@@ -70,7 +70,8 @@ class Table:
             late.update(*(row.keys() - empty for row in rows if len(row) > len(empty)))
             items = [self._item(row, number) for number, row in enumerate(rows, start + 1)]
             ids, times = (
-                [row[name] for row in rows] if name else None for name in (self._id, self._time)
+                read(self._source, [row[name] for row in rows], start) if name else None
+                for name, read in ((self._id, details.read_ids), (self._time, details.read_times))
             )
             if len(rows) < size:
                 break

@@ -4,7 +4,7 @@ import itertools
 import math
 import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from newkind.errors import InputError
@@ -12,6 +12,7 @@ from newkind.items import Id, Item, kind_of, texts_among
 from newkind.items.cleaning import tidy
 from newkind.items.labels import EMPTY, Label
 from newkind.items.pictures import Picture, is_picture
+from newkind.items.times import as_time
 
 LONGEST_TEXT = 1 << 20
 LONGEST_LABEL = 500
@@ -59,7 +60,7 @@ def as_times(times: Iterable[Any] | None, count: int) -> list[float]:
     now = datetime.now(UTC).timestamp()
     if times is None:
         return [now] * count
-    return _each(times, "time", lambda time: now if _missing(time) else _time(time), count)
+    return _each(times, "time", lambda time: now if _missing(time) else as_time(time), count)
 
 
 def as_keys(keys: Iterable[Any], noun: str) -> list[str | int]:
@@ -153,17 +154,3 @@ def _id(value: Any) -> Id | None:
         return _integer(value)
     except InputError:
         return _text(str(value), LONGEST_LABEL)
-
-
-def _time(value: Any) -> float:
-    try:
-        if isinstance(value, numbers.Real):
-            moment = datetime.fromtimestamp(float(value), UTC)
-        elif isinstance(value, datetime):
-            moment = value
-        else:
-            text = value.isoformat() if isinstance(value, date) else str(value).strip()
-            moment = datetime.fromisoformat(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).timestamp()
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"{str(value)[:40]} is not a time such as 2027-01-31T09:30") from None

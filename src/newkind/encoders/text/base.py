@@ -23,8 +23,8 @@ Reduce = Callable[[Any], Any]
 class TextEncoder(Encoder):
     _width: int
 
-    def __init__(self, name: str, folder: Path, manifest: cache.Manifest) -> None:
-        self._identity = Identity(name, manifest.fingerprint, manifest.revision)
+    def __init__(self, identity: Identity, folder: Path, manifest: cache.Manifest) -> None:
+        self._identity = identity
         self._window = manifest.window
         self._pooling = manifest.pooling
         try:
@@ -33,6 +33,7 @@ class TextEncoder(Encoder):
             raise cache.damaged(folder) from error
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
+        self._prefix = self._tokenizer.encode(identity.prefix, add_special_tokens=False).ids
 
     @property
     def identity(self) -> Identity:
@@ -67,7 +68,7 @@ class TextEncoder(Encoder):
         owners: list[int] = []
         windows: list[Window] = []
         for owner, encoding in enumerate(self._tokenizer.encode_batch_fast(texts)):
-            pieces = _windows(encoding.ids, self._window)
+            pieces = _windows(encoding.ids, self._window, self._prefix)
             windows += pieces
             owners += [owner] * len(pieces)
 
@@ -93,10 +94,10 @@ def in_runs(
     return [found[row] for row in range(len(windows))]
 
 
-def _windows(tokens: Window, limit: int) -> list[Window]:
-    """Even parts of at most `limit` tokens, each between the text's start and end marks."""
-    if len(tokens) <= limit:
-        return [tokens]
+def _windows(tokens: Window, limit: int, prefix: Window) -> list[Window]:
+    """Even parts of at most `limit` tokens, each with the text's start and end marks and prefix."""
+    if len(tokens) + len(prefix) <= limit:
+        return [tokens[:1] + prefix + tokens[1:]]
     first, *body, last = tokens
-    parts = np.array_split(body, -(-len(body) // (limit - 2)))
-    return [[first, *part.tolist(), last] for part in parts]
+    parts = np.array_split(body, -(-len(body) // (limit - 2 - len(prefix))))
+    return [[first, *prefix, *part.tolist(), last] for part in parts]

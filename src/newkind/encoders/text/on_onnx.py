@@ -8,6 +8,7 @@ import numpy as np
 
 from newkind.arrays import Floats
 from newkind.encoders import cache
+from newkind.encoders.base import Identity
 from newkind.encoders.sessions import on_all_cores, session
 from newkind.encoders.text.base import Reduce, TextEncoder, Window, in_runs
 
@@ -15,8 +16,8 @@ TOKENS_A_RUN = 256  # keeps a run's activations in one core's cache
 
 
 class OnnxEncoder(TextEncoder):
-    def __init__(self, name: str, folder: Path, manifest: cache.Manifest) -> None:
-        super().__init__(name, folder, manifest)
+    def __init__(self, identity: Identity, folder: Path, manifest: cache.Manifest) -> None:
+        super().__init__(identity, folder, manifest)
         try:
             self._session = session(folder / cache.GRAPH)
             self._embeddings = np.asarray(np.load(folder / cache.EMBEDDINGS, mmap_mode="r"))

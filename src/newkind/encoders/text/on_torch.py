@@ -15,12 +15,13 @@ TEXTS_A_STEP = 512
 
 
 class TorchEncoder(Encoder):
-    def __init__(self, name: str, manifest: Manifest, device: str | None) -> None:
-        with needing("torch", f"the encoder {name}", EncoderError):
+    def __init__(self, identity: Identity, manifest: Manifest, device: str | None) -> None:
+        with needing("torch", f"the encoder {identity.name}", EncoderError):
             from sentence_transformers import SentenceTransformer
-        self._identity = Identity(name, manifest.fingerprint, manifest.revision)
+        self._identity = identity
         self._model = SentenceTransformer(manifest.source, device=device, local_files_only=True)
-        self._window = manifest.window
+        self._prompt = f"{identity.prefix} " if identity.prefix else None
+        self._window = manifest.window - len(self._model.tokenizer.tokenize(identity.prefix))
 
     @property
     def identity(self) -> Identity:
@@ -32,7 +33,9 @@ class TorchEncoder(Encoder):
             for start in range(0, len(items), TEXTS_A_STEP):
                 parts = [self._windows(text) for text in items[start : start + TEXTS_A_STEP]]
                 windows = [window for part in parts for window in part]
-                pooled = unit(np.asarray(self._model.encode(windows), np.float32))
+                pooled = unit(
+                    np.asarray(self._model.encode(windows, prompt=self._prompt), np.float32)
+                )
                 firsts = np.cumsum([0, *map(len, parts[:-1])])
                 vectors.append(np.add.reduceat(pooled, firsts))
                 advance(len(parts))
