@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.protocols import classifying, discovering
+from benchmarks.protocols import classifying, discovering, floods
 from benchmarks.protocols.data import load
 from benchmarks.protocols.systems import SYSTEMS, default_encoder
 
@@ -22,6 +22,7 @@ PROTOCOLS = {
     "steps": (classifying.steps, SETS[:3], 1),
     "reviewer": (discovering.reviewer, SETS, 5),
     "unattended": (discovering.unattended, SETS, 5),
+    "floods": (floods.floods, SETS[:3], 5),
     "unlabelled": (discovering.unlabelled, SETS, 1),
 }
 

@@ -26,7 +26,13 @@ def groups_of(vectors):
     count = len(vectors)
     scores = np.zeros((count, 0), np.float32)
     return birch.birch_groups(
-        Sample(Encoded(vectors), np.full(count, POOLED), scores, np.ones(count, bool))
+        Sample(
+            Encoded(vectors),
+            np.full(count, POOLED),
+            scores,
+            np.ones(count, bool),
+            np.zeros(count, bool),
+        )
     )
 
 

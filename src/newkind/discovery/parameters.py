@@ -7,6 +7,18 @@ from dataclasses import dataclass
 class Parameters:
     """Sizes that only bound time or memory stand beside the code that they bound."""
 
+    # Floods: texts that fill in one template.
+    least_flood: int = 8  # texts, if they differ only in numbers
+    flood_growth: float = 3.0  # times as many for each other word that they fill in
+    name_weight: float = 0.2  # a word with a capital counts as this much of one
+    most_filled: float = 5.0  # words in one copy
+    least_template_share: float = 0.55  # of a copy's words are the template's
+    least_copy_share: float = 0.8  # of the texts that hold the template are copies of it
+
+    # The examples that are grouped with the pool. Many would outweigh a small pool.
+    least_examples: int = 16  # of a class
+    most_examples: int = 40
+
     # The space in which items are grouped. Meaning has a weight of one.
     score_weight: float = 0.7
     ngram_weight: float = 0.5
@@ -33,6 +45,11 @@ class Parameters:
     chance_cohesion: float = 0.4  # more is needed, over the root of the group's size
     broad_cohesion: float = 0.02  # is enough for a very large group, which may be a broad topic
 
+    # Groups that were dismissed before.
+    heart_quantile: float = 0.25  # an item as similar to a group as this member is at its heart
+    least_mixing: float = 0.45  # of the group's share among their neighbours, were they one topic
+    dismissed_score: float = 0.4  # for "no class" marks an item, where no example is kept
+
     # The cosine at which two groups are merged.
     merge_cosine: float = 0.6
     merge_cosine_step: float = 0.04  # more for each doubling of the classes
@@ -41,6 +58,10 @@ class Parameters:
     # A name's similarity to its own group has a weight of one.
     rival_weight: float = 0.5  # of its similarity to the nearest other group or class
     usage_weight: float = 0.1  # of the root of the share of the group's texts that use it
+
+    # Questions.
+    candidates_a_question: int = 12
+    question_ngram_weight: float = 0.5  # in the similarity of two candidates
 
 
 PARAMETERS = Parameters()

@@ -1,22 +1,23 @@
 """Turn the pool into proposals."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from newkind import progress
-from newkind.arrays import Floats, Ints, blocks, unit
-from newkind.discovery.grouping.birch import birch_groups
-from newkind.discovery.grouping.groups import POOLED, Group, Sample, find_groups, split_in_two
+from newkind.arrays import Ints, blocks, unit
+from newkind.discovery.floods import NO_FLOOD, find_floods
+from newkind.discovery.grouping import GROUPINGS, find_groups
+from newkind.discovery.grouping.groups import POOLED, Group, Sample, split_in_two
 from newkind.discovery.grouping.space import group_sums
 from newkind.discovery.naming.file_names import name_by_files
 from newkind.discovery.naming.meaning import Namer, Naming, name_by_meaning
 from newkind.discovery.naming.singlerank import name_by_singlerank
+from newkind.discovery.parameters import PARAMETERS
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
@@ -24,23 +25,20 @@ from newkind.items.cleaning import tidy
 from newkind.items.labels import Label, styled_like
 from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
-from newkind.methods import NO_CLASS, TrainingSet
+from newkind.methods import NO_CLASS
 from newkind.results import Proposal
 from newkind.store import pool, proposals
 from newkind.store.entries import Entry, encoded
 from newkind.store.proposals import Draft
 
-GROUPINGS = {"ward": find_groups, "birch": birch_groups}
 NAMINGS: dict[str, Namer] = {"meaning": name_by_meaning, "singlerank": name_by_singlerank}
 
-EXAMPLES_A_CLASS = (16, 40)  # least and most; many would outweigh a small pool
+MOST_READ = 10_000  # examples of classes, among which floods are sought
+MOST_DISMISSED_READ = 100_000
 MOST_DISMISSED = 4000
 NAMING_SAMPLE = 2000
-LEAST_NOISE = 0.3  # a group whose mean score for "no class" is higher was dismissed before
 PICTURE_WIDTH = 256
 ROWS_A_BLOCK = 8192
-
-Choice = TypeVar("Choice")
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,7 @@ class Gathered:
     """For each row of the sample, the numbers of the pooled items that it stands for."""
     captions: list[str]
     """For each row of the sample, a pooled item's text or file name."""
-    noise: Floats | None
-    """Where no dismissed example can be in the sample: how much each row is like them."""
-
-    def is_noise(self, group: Group) -> bool:
-        if self.noise is None:
-            return False
-        rival = self.sample.scores[group.rows].mean(axis=0).max(initial=LEAST_NOISE)
-        return bool(self.noise[group.rows].mean() > rival)
+    floods: Ints
 
 
 def discover(
@@ -67,21 +58,18 @@ def discover(
 ) -> list[Proposal]:
     method = state.snapshot().retention.method
     grouping, naming = grouping or method.grouping, naming or method.naming
-    group, namer = _chosen("grouping", grouping, GROUPINGS), _chosen("naming", naming, NAMINGS)
+    _check("grouping", grouping, GROUPINGS)
+    _check("naming", naming, NAMINGS)
     if not 0.1 <= granularity <= 10:
         raise InputError(f"granularity must be between 0.1 and 10, not {granularity}")
     drafts: list[Draft] = []
     unknowns: list[tuple[bool, int]] = []
     with progress.task("Discovering"):
         if gathered := _gather(state):
-            if gathered.encoder.kind == "picture" and namer is not name_by_meaning:
+            if gathered.encoder.kind == "picture" and naming != "meaning":
                 raise InputError(f"{naming} names only texts; leave naming out for pictures")
-            groups = [
-                g
-                for g in group(gathered.sample, granularity=granularity)
-                if not gathered.is_noise(g)
-            ]
-            drafts = _drafts(state, gathered, groups, namer, taken=[])
+            groups = find_groups(gathered.sample, gathered.floods, grouping, granularity)
+            drafts = _drafts(state, gathered, groups, NAMINGS[naming], taken=[])
             unknown = gathered.sample.unknown.tolist()
             unknowns = [(unknown[row], n) for row, some in enumerate(gathered.copies) for n in some]
     with state.store.write() as tx:
@@ -101,10 +89,9 @@ def halves(state: State, proposal: Proposal, *, taken: Sequence[Label]) -> list[
     return _drafts(state, gathered, groups, name_by_meaning, taken=taken)
 
 
-def _chosen(what: str, name: str, table: Mapping[str, Choice]) -> Choice:
-    if name not in table:
-        raise InputError(f"there is no {what} {name!r}; choose from {', '.join(table)}")
-    return table[name]
+def _check(what: str, name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise InputError(f"there is no {what} {name!r}; choose from {', '.join(choices)}")
 
 
 def _drafts(
@@ -157,39 +144,62 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
         if not entries or snapshot.encoder is None:
             return None
         training, copies = state.training_set(tx), _copies(entries)
-        dismissed = snapshot.retention.dismissed(tx, snapshot.checkpoint)
-        classes, (least, most) = max(len(training.classes), 1), EXAMPLES_A_CLASS
-        if numbers is None:
-            share = np.clip(len(copies) // classes, least, most)
-        else:  # nothing is to be grouped, and the examples only help with names
-            share = np.clip(NAMING_SAMPLE // classes, 2, least)
-        rows = _sample(training, share)
-        shown = training.items[rows]
-    pooled = encoded([entries[numbers[0]] for numbers in copies])
-    shuffle = np.random.default_rng(0).permutation(len(pooled) + len(rows))
-    items = (pooled + shown)[shuffle]
-    indices = np.concatenate([np.full(len(pooled), POOLED), training.class_indices[rows]])[shuffle]
+        no_class_scores = snapshot.retention.dismissed(tx, snapshot.checkpoint)
+        a_class = max(MOST_READ // max(len(training.classes), 1), PARAMETERS.most_examples)
+        read = _first(training.class_indices, a_class, MOST_DISMISSED_READ)
+        examples = training.items[read]
+    items = encoded([entries[numbers[0]] for numbers in copies]) + examples
+    class_indices = np.append(np.full(len(copies), POOLED), training.class_indices[read])
+    floods = find_floods(items)
+    rows = _sampled(class_indices, floods, grouped=numbers is None)
+    items, class_indices = items[rows], class_indices[rows]
+
     scores = np.empty((len(items), len(snapshot.classes)), np.float32)
     for block in blocks(len(items), ROWS_A_BLOCK):
         scores[block] = snapshot.scores(items[block])
-    unknown = (indices == POOLED) & (scores.max(axis=1, initial=0) < snapshot.threshold)
-    copies = [copies[row] if row < len(copies) else [] for row in shuffle.tolist()]
+    top, pooled = scores.max(axis=1, initial=0), class_indices == POOLED
+    dismissed = class_indices == NO_CLASS
+    if no_class_scores:
+        dismissed |= pooled & (no_class_scores(items) > top.clip(PARAMETERS.dismissed_score))
+    unknown = pooled & (top < snapshot.threshold)
+    copies = [copies[row] if row < len(copies) else [] for row in rows.tolist()]
     return Gathered(
         snapshot,
         snapshot.encoder,
-        Sample(_narrowed(items), indices, scores, unknown),
+        Sample(_narrowed(items), class_indices, scores, unknown, dismissed),
         copies,
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
-        np.pad(dismissed(pooled), (0, len(rows)))[shuffle] if dismissed else None,
+        floods[rows],
     )
 
 
-def _sample(training: TrainingSet, share: int) -> Ints:
-    """The rows of so many examples of each class, and of those of no class."""
-    most = {NO_CLASS: MOST_DISMISSED} | dict.fromkeys(range(len(training.classes)), share)
-    return np.concatenate(
-        [np.flatnonzero(training.class_indices == one)[: most[one]] for one in most]
-    )
+def _sampled(class_indices: Ints, floods: Ints, *, grouped: bool) -> Ints:
+    """The rows of all pooled items and of some examples, shuffled.
+
+    Floods come last, so that they change neither which other rows are taken nor their order.
+    """
+    least, most = PARAMETERS.least_examples, PARAMETERS.most_examples
+
+    def rows_of(flood: int, a_class: int, dismissed: int) -> Ints:
+        rows = np.flatnonzero(floods == flood)
+        taken = rows[_first(class_indices[rows], a_class, dismissed)]
+        return np.append(rows[class_indices[rows] == POOLED], taken)
+
+    rest = class_indices[floods == NO_FLOOD]
+    classes = max(len(np.unique(rest[rest >= 0])), 1)
+    if grouped:
+        a_class = np.clip(np.sum(rest == POOLED) // classes, least, most)
+    else:  # the examples only help with names
+        a_class = np.clip(NAMING_SAMPLE // classes, 2, least)
+    rows = np.random.default_rng(0).permutation(rows_of(NO_FLOOD, a_class, MOST_DISMISSED))
+    flooded = (rows_of(flood, most, most) for flood in np.unique(floods[floods != NO_FLOOD]))
+    return np.concatenate([rows, *flooded])
+
+
+def _first(class_indices: Ints, a_class: int, dismissed: int) -> Ints:
+    """The rows of the first so many examples of no class, and of each class."""
+    most = {NO_CLASS: dismissed} | dict.fromkeys(range(class_indices.max(initial=0) + 1), a_class)
+    return np.concatenate([np.flatnonzero(class_indices == one)[: most[one]] for one in most])
 
 
 def _narrowed(items: Encoded) -> Encoded:

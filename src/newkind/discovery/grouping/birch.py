@@ -17,16 +17,16 @@ from newkind.discovery.grouping.groups import (
     new_group,
     similarity_within,
     typical_first,
+    was_dismissed,
 )
 from newkind.discovery.grouping.partition import partition
 from newkind.discovery.grouping.space import group_sums, nearest
-from newkind.methods.base import NO_CLASS
+from newkind.discovery.parameters import PARAMETERS
 
 MOST_WIDTH = 32
 LEAF_RADIUS = 0.8  # of the usual distance from an item to its third neighbour
 SPARSE = 0.5  # of the mean leaf entry's size
 STRICTNESS = 0.5  # about cohesion; a broad topic is hardly closer than unrelated items are
-LEAST_DISMISSED = 3
 
 
 def birch_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
@@ -41,14 +41,18 @@ def birch_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
         core_of(sample, vectors, unknown[clusters == cluster], STRICTNESS)
         for cluster in range(clusters.max() + 1)
     ]
-    groups = [new_group(sample, rows) for rows in cores if len(rows) >= MIN_SIZE]
+    groups = [
+        new_group(sample, rows)
+        for rows in cores
+        if len(rows) >= MIN_SIZE and not was_dismissed(sample, rows)
+    ]
 
     found: list[Group] = []
     known: dict[int, list[Ints]] = {}
     for group in merged(sample, vectors, groups):
         if (class_index := _class_of(sample, group.rows)) is None:
             found.append(group)
-        elif class_index != NO_CLASS:
+        else:
             known.setdefault(class_index, []).append(group.rows)
     return found + [
         Group(typical_first(vectors, np.concatenate(parts)), class_index, new=False)
@@ -90,13 +94,10 @@ def _leaf_radius(points: Floats) -> float:
 
 
 def _class_of(sample: Sample, rows: Ints) -> int | None:
-    """The class, or NO_CLASS, whose examples lie among these items, if there is one."""
-    vectors, examples = sample.items.vectors, np.flatnonzero(sample.class_indices != POOLED)
-    similarity = vectors[examples] @ vectors[rows].mean(axis=0)
-    among = similarity >= np.quantile(similarity_within(vectors[rows]), 0.25)
-    class_indices = sample.class_indices[examples[among]]
-    if (class_indices == NO_CLASS).sum() >= LEAST_DISMISSED:
-        return NO_CLASS
-    counts = np.bincount(class_indices[class_indices >= 0], minlength=len(sample.class_sizes))
+    """The class that has most of its examples among these items, if there is one."""
+    vectors, examples = sample.items.vectors, np.flatnonzero(sample.class_indices >= 0)
+    heart = np.quantile(similarity_within(vectors[rows]), PARAMETERS.heart_quantile)
+    among = examples[vectors[examples] @ vectors[rows].mean(axis=0) >= heart]
+    counts = np.bincount(sample.class_indices[among], minlength=len(sample.class_sizes))
     shares = counts / np.maximum(sample.class_sizes, 1)
     return int(shares.argmax()) if shares.max(initial=0) >= 0.5 else None

@@ -1,6 +1,6 @@
-"""Find the groups in a pool that are worth a person's attention."""
+"""What is grouped, what a group is, and the tests that every grouping puts its groups to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -8,16 +8,14 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 
-from newkind.arrays import Flags, Floats, Ints, unit
-from newkind.discovery.grouping.neighbours import neighbourhoods
-from newkind.discovery.grouping.partition import partition
-from newkind.discovery.grouping.space import embed, group_sums, nearest
+from newkind.arrays import Flags, Floats, Ints
 from newkind.discovery.parameters import PARAMETERS
 from newkind.encoders.encoded import Encoded
-from newkind.methods.base import NO_CLASS
 
 MIN_SIZE = 5  # different items
 MOST_POINTS = 20_000  # are partitioned; the rest join the nearest group
+LEAST_DISMISSED = 3  # items, to keep a group from being proposed
+MOST_COMPARED = 1000  # of a group's items, with the dismissed ones
 POOLED = -2
 
 
@@ -32,6 +30,11 @@ class Sample:
     """(items, classes)."""
     unknown: Flags
     """The pooled items that the model rejects."""
+    dismissed: Flags
+    """The examples of no class or, where none are kept, the pooled items that score as such."""
+
+    def __getitem__(self, rows: Ints | slice) -> "Sample":
+        return Sample(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -47,40 +50,6 @@ class Group:
     """The known class that is most like them."""
     new: bool
     """False where they belong to `nearest`."""
-
-
-def find_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
-    if sample.unknown.sum() < MIN_SIZE:
-        return []
-    points = embed(sample.items, sample.scores, sample.class_indices)
-    groups, is_novel = _divide(sample, points, granularity)
-
-    found: list[Group] = []
-    known: dict[int, list[Ints]] = {}
-    for group in range(groups.max() + 1):
-        rows = np.flatnonzero(groups == group)
-        pooled = rows[sample.class_indices[rows] == POOLED]
-        classes = _classes_of(sample.class_indices[rows], sample.class_sizes)
-        # A new class can hide in its known neighbour's group, as a part that has no examples.
-        novel = core_of(sample, points, pooled[is_novel[pooled]] if len(classes) else pooled)
-        if len(novel) and _was_dismissed(sample, points, rows, novel):
-            continue
-        if len(novel) >= max(MIN_SIZE, len(pooled) * PARAMETERS.least_novel_share) and (
-            sample.unknown[novel].mean() >= PARAMETERS.least_unknown_share
-        ):
-            found.append(new_group(sample, novel))
-            pooled = np.setdiff1d(pooled, novel)
-        for class_index in classes.tolist():
-            agreed = pooled[sample.scores[pooled].argmax(axis=1) == class_index]
-            known.setdefault(class_index, []).append(core_of(sample, points, agreed))
-
-    found = merged(sample, points, found)
-    for class_index, parts in known.items():
-        rows = np.concatenate(parts)
-        rows = rows[sample.unknown[rows]]
-        if len(rows) >= MIN_SIZE:
-            found.append(Group(typical_first(points, rows), class_index, new=False))
-    return found
 
 
 def merged(sample: Sample, points: Floats, groups: list[Group]) -> list[Group]:
@@ -134,22 +103,6 @@ def typical_first(points: Floats, rows: Ints) -> Ints:
     return rows[np.argsort(-similarity_within(points[rows]), kind="stable")]
 
 
-def _divide(sample: Sample, points: Floats, granularity: float) -> tuple[Ints, Flags]:
-    """Each point's group, and whether it is novel: among unknown items, with no examples near."""
-    head, class_indices = points[:MOST_POINTS], sample.class_indices[:MOST_POINTS]
-    average = neighbourhoods(head)
-    smoothed = unit(average @ unit(average @ head))
-    groups = partition(head, smoothed, class_indices, granularity=granularity)
-    marks = np.column_stack([sample.unknown[:MOST_POINTS], class_indices >= 0]).astype(np.float32)
-    unknown, examples = (average @ (average @ marks)).T
-    is_novel = unknown >= PARAMETERS.novel_unknown_share
-    is_novel &= examples <= PARAMETERS.novel_example_ratio * marks[:, 1].mean()
-    if len(points) > MOST_POINTS:
-        groups = np.concatenate([groups, nearest(points[MOST_POINTS:], group_sums(head, groups))])
-        is_novel = np.concatenate([is_novel, np.zeros(len(points) - MOST_POINTS, bool)])
-    return groups, is_novel
-
-
 def similarity_within(vectors: Floats) -> Floats:
     """Each vector's mean cosine to the others."""
     similarity: Floats = (vectors @ vectors.sum(axis=0) - 1) / max(len(vectors) - 1, 1)
@@ -175,16 +128,21 @@ def core_of(sample: Sample, points: Floats, rows: Ints, strictness: float = 1) -
     return rows
 
 
-def _classes_of(class_indices: Ints, class_sizes: Ints) -> Ints:
-    """The known classes that have a good part of their examples in this group, or fill it."""
-    counts = np.bincount(class_indices[class_indices >= 0], minlength=len(class_sizes))
-    of_class = PARAMETERS.class_share * np.maximum(class_sizes, 1)
-    return np.flatnonzero(counts >= of_class.clip(max=PARAMETERS.group_share * len(class_indices)))
-
-
-def _was_dismissed(sample: Sample, points: Floats, rows: Ints, pooled: Ints) -> bool:
-    """Whether examples of no class lie at the heart of the group."""
-    dismissed = rows[sample.class_indices[rows] == NO_CLASS]
-    centre = unit(points[np.concatenate([pooled, dismissed])].sum(axis=0, keepdims=True))[0]
-    typical = points[dismissed] @ centre >= np.quantile(points[pooled] @ centre, 0.25)
-    return bool(typical.sum() >= 3)
+def was_dismissed(sample: Sample, rows: Ints) -> bool:
+    """Whether dismissed items lie at the heart of these, and are mixed in with them."""
+    dismissed = np.flatnonzero(sample.dismissed)
+    if len(dismissed) < LEAST_DISMISSED or not len(rows):
+        return False
+    vectors, rows = sample.items.vectors, np.sort(rows)[:MOST_COMPARED]
+    heart = np.quantile(similarity_within(vectors[rows]), PARAMETERS.heart_quantile)
+    is_near = vectors[dismissed] @ vectors[rows].mean(axis=0) >= heart - 1e-6
+    near, fresh = dismissed[is_near], rows[~sample.dismissed[rows]]
+    if len(near) < LEAST_DISMISSED:
+        return False
+    # Some of a neighbouring topic lie at the heart too, but their nearest items are each other.
+    others = np.concatenate([fresh, dismissed])
+    cosines = vectors[near[:MOST_COMPARED]] @ vectors[others].T
+    cosines[near[:MOST_COMPARED, None] == others] = -1
+    count = min(MIN_SIZE, len(others) - 1)
+    mixing = np.mean(np.argpartition(cosines, -count)[:, -count:] < len(fresh))
+    return bool(mixing >= PARAMETERS.least_mixing * len(fresh) / (len(fresh) + len(near)))

@@ -11,8 +11,8 @@ MOST_WORDS = 4
 MOST_SYLLABLES = 5  # in a script without spaces
 READ_UP_TO = 600  # characters; what a text is about shows early
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_RUN = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[\w--[_{_UNSPACED}]]+(?:['’-]\p{{Latin}}+)*")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_RUN = regex.compile(rf"(?V1)([{UNSPACED}]+)|[\w--[_{UNSPACED}]]+(?:['’-]\p{{Latin}}+)*")
 _PARTICLE = regex.compile(r"\p{Hiragana}|ー")
 # Japanese shows where most words end by changing script; elsewhere any character may end one.
 _SYLLABLE = regex.compile(r"\p{Katakana}[\p{Katakana}ー]*|(?<!\p{Han})\p{Han}{1,4}(?!\p{Han})|\X")
