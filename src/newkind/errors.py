@@ -86,6 +86,10 @@ class NotFoundError(InputError):
     """A class, example or proposal that the call names is not in the model."""
 
 
+class ManyClassesError(InputError):
+    """The labels would make so many tiny classes that they are most likely the wrong column."""
+
+
 class OutdatedError(InputError):
     """The model has changed since the caller last looked."""
 

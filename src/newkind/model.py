@@ -85,10 +85,15 @@ class Model:
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
+        closed: bool = False,
+        many_classes: bool = False,
         workers: Workers | None = None,
     ) -> Change:
         """Add examples, of old classes or new. A label of None means "none of the classes".
 
+        An item that comes again under the same id with another label is corrected. `closed` says
+        that the classes cover everything, so that nothing is rejected. `many_classes` allows
+        a thousand or more new classes of one or two examples, which is usually a wrong column.
         `workers` do the encoding elsewhere; `newkind.cluster.learn` supplies them.
         """
         checked = checking.as_items(items)
@@ -99,6 +104,8 @@ class Model:
             checking.as_ids(ids, len(checked)),
             checking.as_times(times, len(checked)),
             workers,
+            closed=closed,
+            many_classes=many_classes,
         )
 
     def predict(self, items: Iterable[Given]) -> list[Prediction]:
@@ -354,11 +361,16 @@ class Model:
     # The file
 
     def export(self, target: PathLike, *, none: str | None = None) -> int:
-        """Write the examples in the format of the target's suffix. Returns how many."""
+        """Write the examples in the format of the target's suffix. Returns how many.
+
+        The suffix .nk gives a model for others: it has no undo, and nothing that was forgotten.
+        """
+        if Path(target).suffix.lower() == ".nk":
+            return export.export_model(self._state, Path(target))
         return export.export_examples(self._state, target, none)
 
     def backup(self, target: PathLike) -> None:
-        """Copy the model to a new file, safely while others use it."""
+        """Copy the whole model, with its undo, to a new file, safely while others use it."""
         self._state.store.back_up(Path(target), like=self._state.store.path)
 
     def replica(self, *, device: str | None = None) -> Replica:

@@ -136,3 +136,52 @@ def test_a_large_model_learns_in_steps_as_at_once(public):
         stepwise.learn(items[rows], labels[rows])
     one, other = (model.evaluate(held_out, truths).best_accuracy for model in (stepwise, at_once))
     assert one == pytest.approx(other, abs=0.004)
+
+
+def test_the_same_id_under_a_new_label_is_a_correction(model):
+    text = "my card was charged twice"
+    model.learn([text], ["typo"], ids=[7])
+    change = model.learn([text], ["refund"], ids=["7"])
+    assert (change.counts["corrected"], change.counts["conflicts"]) == (1, 0)
+    assert [one.label for one in model.examples(search=text)] == ["refund"]
+    assert "typo" not in model.classes
+    model.undo()
+    assert [(one.label, one.ids) for one in model.examples(search=text)] == [("typo", [7])]
+
+
+def test_a_correction_moves_only_its_own_ticket(model):
+    text = "my card was charged twice"
+    model.learn([text] * 2, ["refund"] * 2, ids=[1, 2])
+    model.learn([text], ["payment_declined"], ids=[2])
+    found = [(one.label, one.ids) for one in model.examples(search=text)]
+    assert found == [("refund", [1]), ("payment_declined", [2])]
+
+
+def test_a_file_with_two_labels_for_an_id_can_be_learned_twice(model):
+    rows = ["my card was charged twice"] * 2, ["refund", "payment_declined"]
+    model.learn(*rows, ids=[1, 1])
+    assert model.learn(*rows, ids=[1, 1]).number is None
+
+
+def test_closed_classes_reject_nothing_from_the_same_change_on(sample):
+    model = Model()
+    model.learn(sample.items, sample.labels, closed=True)
+    assert None not in [one.label for one in model.predict(sample.test)]
+    assert len(model.history()) == 1
+
+
+def test_a_thousand_classes_of_one_example_need_saying_so():
+    model, texts = (
+        Model(encoder=lambda texts: [[len(t), 1] for t in texts]),
+        [f"row {n}" for n in range(1000)],
+    )
+    with pytest.raises(InputError, match=r"1,000 new classes.*right column.*many_classes"):
+        model.learn(texts, range(1000))
+    assert model.learn(texts, range(1000), many_classes=True).counts["new_classes"] == 1000
+
+
+def test_undoing_the_first_learn_frees_the_kind_and_the_encoder(model, path, drawings):
+    model.undo()
+    assert (model.kind, model.encoder) == (None, None)
+    Model(path, encoder="filters").learn(drawings.items, drawings.labels)
+    assert model.kind == "picture"

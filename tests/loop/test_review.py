@@ -119,4 +119,75 @@ def test_a_full_pool_drops_the_oldest_outside_proposals_and_says_so(
     model.collect(["What is the boiling point of mercury?"])
     assert oldest not in model.pool
     assert list(model.proposals) == proposals
-    assert "dropped the 1 oldest" in caplog.text
+    assert "dropped 1," in caplog.text
+
+
+@pytest.mark.parametrize("in_a_proposal", [False, True])
+def test_a_flood_makes_way_for_itself(model, sample, monkeypatch, in_a_proposal):
+    def flood(numbers):
+        model.collect(
+            [f"Automatic reply: we have received your ticket #{n * 7919}" for n in numbers]
+        )
+
+    model.collect(sample.traffic)
+    real = {one.item for one in model.pool.select(unknown=True)}
+    monkeypatch.setattr(pool, "MOST_UNKNOWN", len(real) + 30)
+    flood(range(30))
+    if in_a_proposal:
+        model.propose([one.number for one in model.pool if "Automatic" in one.item], "noise")
+    flood(range(30, 330))
+    for number in range(330, 350):
+        flood([number])
+    model.collect(late := ["What is the boiling point of mercury?", "Are you hiring?"])
+    assert real | set(late) <= {one.item for one in model.pool}
+    assert model.pool.count(unknown=True) == pool.MOST_UNKNOWN
+
+
+def test_the_same_ids_count_once_in_the_traffic(model, sample, monkeypatch):
+    monkeypatch.setattr(pool, "MOST_KNOWN", 2)
+    items = sample.traffic + sample.items[:3]
+    model.collect(items, ids=range(len(items)))
+    once = model.pool.traffic(), model.pool.count(unknown=True)
+    model.collect(items, ids=map(str, range(len(items))))
+    assert (model.pool.traffic(), model.pool.count(unknown=True)) == once
+    model.collect(["another message of the same ticket"], ids=[0])
+    assert model.pool.traffic()[0][1] == len(items) + 1
+
+
+@pytest.fixture
+def for_refund(model, sample):
+    model.collect(sample.traffic)
+    return model.propose([one.number for one in model.pool][:6], "refund")
+
+
+def test_a_proposal_follows_its_class_through_merges(model, for_refund):
+    model.merge(["refund", "payment_declined"], into="money")
+    model.merge(["money"], into="damaged_item")
+    model.accept(for_refund.id)
+    assert (model.sizes["damaged_item"], "refund" in model.classes) == (3 * 14 + 6, False)
+    for _ in range(3):
+        model.undo()
+    assert list(model.proposals) == [for_refund]
+
+
+def test_a_proposal_goes_with_its_class(model, for_refund):
+    renamed = model.propose([one.number for one in model.pool][6:9], "other")
+    model.proposals.rename(renamed.id, "Refund")
+    model.forget("refund")
+    assert (list(model.proposals), {one.proposal for one in model.pool}) == ([], {None})
+    model.undo()
+    assert [one.name for one in model.proposals] == ["refund", "refund"]
+
+
+@pytest.mark.parametrize("meanwhile", ["discover", "expire"])
+def test_undoing_an_accept_later_still_brings_its_proposal_back(model, proposals, meanwhile):
+    model.accept(proposals[0].id)
+    model.discover() if meanwhile == "discover" else model.pool.expire(timedelta(0))
+    model.undo()
+    assert model.proposals.get(proposals[0].id).items == proposals[0].items
+
+
+def test_undo_says_what_has_expired_since(model, proposals):
+    model.forget(pooled=proposals[0].items[:2])
+    model.pool.clear()
+    assert model.undo().summary.endswith("expired or cleared since: 2.")

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from newkind import InputError, Model, encoders
 from newkind.server.batcher import Batcher
 from newkind.server.collector import Batch, Collector

@@ -8,6 +8,7 @@ from statistics import fmean
 from newkind import progress
 from newkind.items.labels import Label, folded
 from newkind.loop.labels import check_one_type
+from newkind.loop.redact import redact
 from newkind.loop.retention import Delta, Fit, Problem
 from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
@@ -53,6 +54,11 @@ class Edit:
         """Merge them into `target` or, for None, forget them. Returns how many examples."""
         self.delta.moved |= dict.fromkeys(sources, target)
         return self.before.retention.move(self.tx, self.number, sources, target)
+
+    def alive_classes(self) -> set[int]:
+        """Those that still have something to be known by."""
+        alive = self.delta.classes_after(self.before.retention.sizes(self.tx))
+        return {number for number in classes.labels(self.tx) if number in alive}
 
     def ensure_classes(self, labels: Iterable[Label]) -> dict[str, int]:
         """Make those that are missing, each in its first spelling. Numbers by folded label."""
@@ -109,8 +115,7 @@ def change(state: State, action: str, step: Step) -> Change:
 def _edit(tx: Transaction, before: Snapshot, step: Step) -> Edit:
     edit = Edit(tx, history.next_number(tx), before)
     step(edit)
-    alive = edit.delta.classes_after(before.retention.sizes(tx))
-    classes.remove(tx, edit.number, classes.labels(tx).keys() - alive)
+    classes.remove(tx, edit.number, classes.labels(tx).keys() - edit.alive_classes())
     proposals.remove_orphans(tx, edit.number)
     edit.touched |= history.touched(tx, edit.number)
     return edit
@@ -151,7 +156,10 @@ def _commit(action: str, edit: Edit, problem: Problem, fit: Fit) -> tuple[Change
     result = _result(action, edit, edit.number, after)
     if not edit.undone:
         history.add(tx, result)
-        history.end_undo(tx, before.retention.undo_depth if result.state == "undoable" else 0)
+        depth = before.retention.undo_depth if result.state == "undoable" else 0
+        notice = redact(tx, history.end_undo(tx, depth), former_names=edit.erases)
+        if edit.erases and notice:
+            result = replace(result, summary=f"{result.summary} {notice}")
     return result, after
 
 

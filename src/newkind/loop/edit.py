@@ -15,7 +15,7 @@ from newkind.loop.labels import check_one_type, class_name, find_class
 from newkind.loop.state import State
 from newkind.plurals import counted
 from newkind.results import Change
-from newkind.store import Transaction, classes, examples, history, items, proposals, settings
+from newkind.store import Transaction, classes, examples, history, items, pool, proposals, settings
 from newkind.store.items import PLACES, Place
 from newkind.store.settings import Policy
 
@@ -179,10 +179,20 @@ def undo(state: State, expected: int | None) -> Change:
             raise InputError(f"the last change can no longer be undone: {last.summary}")
         edit.number, edit.undone = last.number, last
         edit.touched = {"changes", *history.touched(edit.tx, last.number)}
-        history.undo(edit.tx, last.number)
         edit.summary = f"Undid change {last.number}: {last.summary}"
+        decided = last.counts["examples"] if last.action in ("accept", "dismiss") else 0
+        if (gone := last.counts.get("pooled", decided) - pool.removed_by(edit.tx, last.number)) > 0:
+            edit.summary += f" Not back in the pool, as expired or cleared since: {gone:,}."
+        history.undo(edit.tx, last.number)
+        if _is_empty(edit):
+            settings.set_encoder(edit.tx, None)  # nothing is left that it has encoded
 
     return change(state, "undo", step)
+
+
+def _is_empty(edit: Edit) -> bool:
+    learned = classes.labels(edit.tx) or edit.before.retention.sizes(edit.tx)
+    return not learned and next(items.captions(edit.tx), None) is None
 
 
 def locate(

@@ -2,15 +2,17 @@
 
 import logging
 import os
+from pathlib import Path
 
 from newkind import formats
 from newkind.errors import Message, NotFoundError, Option
 from newkind.items.labels import Label
 from newkind.items.pictures import Picture, caption
+from newkind.loop.redact import redact
 from newkind.loop.state import State
 from newkind.plurals import counted
 from newkind.results import PooledItem
-from newkind.store import examples, items, pool, proposals, settings
+from newkind.store import examples, history, items, pool, proposals, settings
 
 log = logging.getLogger("newkind")
 
@@ -37,6 +39,17 @@ def export_examples(state: State, target: Target, none: str | None) -> int:
     for note in notes:
         log.info("%s", note)
     return len(rows)
+
+
+def export_model(state: State, target: Path) -> int:
+    """A copy for others: it has no undo, and so nothing that was forgotten."""
+    copy = state.store.copy()
+    with copy.write() as tx:
+        redact(tx, history.end_undo(tx, 0), former_names=True)
+        count = sum(examples.sizes(tx).values())
+    copy.vacuum()
+    copy.back_up(target, like=state.store.path)
+    return count
 
 
 def export_pool(state: State, target: Target) -> int:

@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
-from newkind.errors import InputError
+from newkind.errors import InputError, ManyClassesError, Option
 from newkind.items import Id, Item
 from newkind.items.cleaning import digest, tidied
 from newkind.items.labels import EMPTY, Label, folded
@@ -16,8 +16,9 @@ from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
 from newkind.plurals import counted
 from newkind.results import Change
-from newkind.store import Transaction, classes, examples, pool
+from newkind.store import Transaction, classes, examples, pool, settings
 from newkind.store.entries import Entry
+from newkind.store.settings import Policy
 
 log = logging.getLogger("newkind")
 
@@ -28,7 +29,9 @@ _REMARKS = {
     "empty_labels": "skipped for an empty label",
     "respelled": "under another spelling of a label",
     "conflicts": "kept under more than one label",
+    "corrected": "in place of an earlier label",
 }
+MANY_CLASSES = 1000  # new ones that have one or two examples each
 
 Pair = tuple[int, str | None]
 """An item's digest, with its folded label."""
@@ -41,6 +44,9 @@ def learn(
     ids: Sequence[Id | None],
     times: Sequence[float],
     workers: Workers | None = None,
+    *,
+    closed: bool = False,
+    many_classes: bool = False,
 ) -> Change:
     plain = [tidied(item) for item in items]
     usable = [row for row, item in enumerate(plain) if item and labels[row] != EMPTY]
@@ -60,6 +66,8 @@ def learn(
         label for _, key in firsts if (label := named[key]) is not None and key not in old
     )
     snapshot.retention.check_new_classes(sizes)
+    if not many_classes:
+        _check_plausible(sizes)
 
     # Encoding is slow, so it comes before the edit.
     new = [plain[row] for pair, row in firsts.items() if pair not in held][::-1]
@@ -95,7 +103,10 @@ def learn(
             if row in encoded or ids[row] is not None
             for vector, file in [encoded.get(firsts[own, key], (b"", None))]
         ]
+        corrected = examples.withdraw(edit.tx, edit.number, rows)
         added = edit.learn(rows)
+        if closed:
+            settings.set_policy(edit.tx, edit.number, Policy(reject_share=0))
         pool.remove_learned(edit.tx, edit.number)
         examples.inherit_ids(edit.tx, edit.number)
 
@@ -114,13 +125,23 @@ def learn(
             "empty_labels": len(items) - len(usable) - plain.count(""),
             "respelled": sum(n for label, n in uses.items() if spellings[folded(label)] != label),
             "conflicts": len(conflicts),
-        }
-        edit.summary = _summary(edit.counts, len(numbers))
+        } | ({"corrected": corrected} if corrected else {})
+        edit.summary = _summary(edit.counts, len(edit.alive_classes()))
 
     result = change(state, "learn", step)
     for item in list(conflicts.values())[:5]:
         log.warning("Under more than one label: %r", caption(item)[:80])
     return result
+
+
+def _check_plausible(sizes: Counter[Label]) -> None:
+    if (tiny := sum(size <= 2 for size in sizes.values())) >= max(MANY_CLASSES, len(sizes) / 2):
+        raise ManyClassesError(
+            f"the labels would make {len(sizes):,} new classes, {tiny:,} of them with one or two "
+            f"examples, such as {min(sizes, key=sizes.__getitem__)!r:.60}; is it the right column? "
+            "If so, pass ",
+            Option("many_classes", True),
+        )
 
 
 def _held(tx: Transaction, snapshot: Snapshot, pairs: dict[Pair, int]) -> set[Pair]:
@@ -131,7 +152,9 @@ def _held(tx: Transaction, snapshot: Snapshot, pairs: dict[Pair, int]) -> set[Pa
 
 
 def _summary(counts: dict[str, int], class_count: int) -> str:
-    remarks = [f"{counts[name]:,} {remark}" for name, remark in _REMARKS.items() if counts[name]]
+    remarks = [
+        f"{counts[name]:,} {remark}" for name, remark in _REMARKS.items() if counts.get(name)
+    ]
     return (
         f"Learned {counted(counts['examples'], 'example')}; "
         f"{counted(class_count, 'class')}, {counts['new_classes']:,} of them new."

@@ -6,18 +6,24 @@ import os
 import time
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import compress
+
+import numpy as np
 
 from newkind.errors import InputError
 from newkind.loop.export import export_pool
 from newkind.loop.predict import Predicted
+from newkind.loop.redact import redact
 from newkind.loop.state import State
 from newkind.results import PooledItem
-from newkind.store import pool, traffic
+from newkind.store import Transaction, pool, settings, traffic
 
 log = logging.getLogger("newkind")
 
 MOST_UNKNOWN = 100_000
 MOST_KNOWN = 20_000
+# An item is part of a flood if so many of the unknowns just before it have this cosine with it.
+FLOOD_COPIES, FLOOD_WINDOW, NEAR_COPY = 5, 256, 0.8
 
 
 class Pool:
@@ -48,12 +54,13 @@ class Pool:
                 self._state.encoders.record(tx, encoder)
             rows = [row for _, one in batches for row in one.rows.values()]
             traffic.add(tx, rows)
-            pool.add(tx, [row for row in rows if row.unknown or most_known])
-            pool.trim(tx, MOST_KNOWN, unknown=False)
-            dropped = pool.trim(tx, MOST_UNKNOWN, unknown=True)
+            pool.add(tx, rows, known=most_known > 0)
+            _make_room(tx, MOST_KNOWN, unknown=False)
+            dropped = _make_room(tx, MOST_UNKNOWN, unknown=True)
         if dropped:
             log.warning(
-                "The pool is full at %s unknown items: dropped the %s oldest outside proposals.",
+                "The pool is full at %s unknown items: dropped %s, near-copies first and then the "
+                "oldest outside proposals.",
                 *(f"{MOST_UNKNOWN:,}", f"{dropped:,}"),
             )
 
@@ -82,12 +89,42 @@ class Pool:
         """Delete for good the items older than this, also from proposals. Returns how many."""
         if older_than < timedelta(0):
             raise InputError("an age cannot be negative")
-        with self._state.store.write() as tx:
-            return pool.delete_before(tx, time.time() - older_than.total_seconds())
+        return self._delete_before(time.time() - older_than.total_seconds())
 
     def clear(self) -> int:
         """Delete for good every item and proposal. Returns how many items."""
+        return self._delete_before(math.inf)
+
+    def _delete_before(self, seconds: float) -> int:
         with self._state.store.write() as tx:
-            deleted = pool.delete_before(tx, math.inf)
-        self._state.store.vacuum()
-        return deleted
+            count, deleted = pool.delete_before(tx, seconds)
+            notice = redact(tx, deleted, former_names=False)
+        if deleted:
+            self._state.store.vacuum()
+        if notice:
+            log.warning("%s", notice)
+        return count
+
+
+def _make_room(tx: Transaction, limit: int, *, unknown: bool) -> int:
+    """Returns how many items had to go."""
+    if (excess := pool.count(tx, unknown=unknown) - limit) <= 0:
+        return 0
+    if unknown:
+        _mark_floods(tx)
+    return pool.evict(tx, excess, unknown=unknown)
+
+
+def _mark_floods(tx: Transaction) -> None:
+    """Look once at each unknown, for near-copies among those that came just before it."""
+    last = settings.get(tx, "floods_sought") or 0
+    _, earlier = pool.unknown_vectors(tx, last, -FLOOD_WINDOW)
+    while (block := pool.unknown_vectors(tx, last, FLOOD_WINDOW))[0]:
+        numbers, vectors = block
+        among = np.concatenate([earlier, vectors]) if len(earlier) else vectors
+        near = np.triu(
+            np.tril(vectors @ among.T >= NEAR_COPY, len(earlier) - 1), len(earlier) - FLOOD_WINDOW
+        )
+        pool.mark_flood(tx, compress(numbers, near.sum(axis=1) >= FLOOD_COPIES))
+        last, earlier = numbers[-1], among[-FLOOD_WINDOW:]
+    settings.put(tx, "floods_sought", last)

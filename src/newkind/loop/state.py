@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from newkind import encoders
+from newkind import encoders, progress
+from newkind.errors import ModelFileError
 from newkind.loop.encoding import Encoders, check_device
-from newkind.loop.retention import Mode, Retention
+from newkind.loop.retention import Delta, Mode, Problem, Retention
 from newkind.loop.snapshot import Snapshot
 from newkind.methods import TrainingSet
-from newkind.store import Store, Transaction, checkpoint, classes, examples, settings
+from newkind.store import Store, Transaction, arrays, checkpoint, classes, examples, settings
+from newkind.store.checkpoint import Checkpoint
 
 
 class State:
@@ -22,6 +25,7 @@ class State:
         self.turn = threading.Lock()
         """Held through a change, so that this process's threads do not fit in vain."""
         self.latest: Snapshot | None = None
+        self._loading, self._refitted = threading.Lock(), False
 
     @classmethod
     def open(
@@ -55,11 +59,30 @@ class State:
 
     def snapshot(self, tx: Transaction | None = None) -> Snapshot:
         """The latest, whichever process wrote it."""
-        with nullcontext(tx) if tx else self.store.read() as tx:
-            latest = self.latest
-            if latest is None or latest.revision != settings.revision(tx):
-                latest = self.latest = Snapshot.of(checkpoint.load(tx), self.encoders)
-            return latest
+        with nullcontext(tx) if tx else self.store.read() as reading:
+            revision, latest = settings.revision(reading), self.latest
+            if latest is None or latest.revision != revision:
+                with self._loading:
+                    if (latest := self.latest) is None or latest.revision != revision:
+                        latest = self.latest = Snapshot.of(self._checkpoint(reading), self.encoders)
+        if self._refitted and not tx:
+            self._refitted = False
+            with suppress(ModelFileError), self.store.write() as writing:  # it may be read-only
+                if settings.revision(writing) == latest.revision:
+                    arrays.save(writing, "fit", latest.checkpoint.arrays["fit"])
+        return latest
+
+    def _checkpoint(self, tx: Transaction) -> Checkpoint:
+        """A file that has just been upgraded has no fit, and gets one by the present rules."""
+        saved = checkpoint.load(tx)
+        if not saved.labels or saved.arrays["fit"] or saved.arrays["weights"]:
+            return saved
+        retention = self.retention(tx)
+        with progress.task("Learning again after an upgrade"):
+            problem = Problem(saved, self.training_set(tx), Delta(), None, retention.inputs(tx))
+            fit = retention.fit(problem)
+        self._refitted = True
+        return replace(saved, arrays={**saved.arrays, **fit.arrays})
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Transaction, Snapshot]]:

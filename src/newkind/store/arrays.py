@@ -33,7 +33,8 @@ def save(
     tx: Transaction, part: Part, arrays: Arrays, change: int = 0, stored: Arrays | None = None
 ) -> None:
     """Replace the part. What is the very array that is `stored` is not written again."""
-    kept = [name for name, array in arrays.items() if stored and stored.get(name) is array]
+    held = [name for (name,) in tx.run(f"SELECT name FROM arrays WHERE {_LIVE}", part)]
+    kept = [name for name in held if stored and name in arrays and stored.get(name) is arrays[name]]
     others = f"{_LIVE} AND name NOT {AMONG}"
     if part in UNDOABLE:
         tx.run(f"UPDATE arrays SET removed = ? WHERE {others}", change, part, kept)

@@ -41,6 +41,29 @@ def add(tx: Transaction, change: int, rows: Rows) -> int:
     return added
 
 
+def withdraw(tx: Transaction, change: int, rows: Rows) -> int:
+    """Take these rows' ids from their items under any other class. Returns how many there were.
+
+    An example that has lost its last id is removed.
+    """
+    wanted = {(one.digest, str(one.id), number) for one, number in rows if one.id is not None}
+    named = {(digest, own_id) for digest, own_id, _ in wanted}
+    held = tx.run(
+        "SELECT ids.rowid, example, digest, CAST(id AS TEXT), class FROM examples CROSS JOIN ids "
+        "ON example = number AND ids.removed IS NULL "
+        f"WHERE examples.removed IS NULL AND digest {AMONG}",
+        {digest for digest, _ in named},
+    )
+    wrong = {row[0]: row[1] for row in held if row[2:4] in named and row[2:] not in wanted}
+    tx.run(f"UPDATE ids SET removed = ? WHERE rowid {AMONG}", change, wrong)
+    tx.run(
+        f"UPDATE examples SET removed = ? WHERE number {AMONG} "
+        "AND NOT EXISTS (SELECT 1 FROM ids WHERE example = number AND ids.removed IS NULL)",
+        *(change, wrong.values()),
+    )
+    return len(wrong)
+
+
 def inherit_ids(tx: Transaction, change: int) -> None:
     """Give the examples the ids of their copies that this change took from the pool."""
     tx.run(

@@ -79,12 +79,23 @@ CREATE TABLE counted (number INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE);
 ALTER TABLE networks RENAME TO arrays;
 CREATE INDEX arrays_by_part ON arrays (part, name);
 UPDATE arrays SET part = 'outputs' WHERE part = 'roster';
-INSERT INTO arrays SELECT 'fit', 0, NULL, * FROM learned;
 INSERT INTO arrays SELECT 'sums', 0, NULL, * FROM sums;
 INSERT INTO arrays SELECT 'encoder', 0, NULL, * FROM filters;
+-- The fit follows from the examples or the sums, and is made again by the present rules.
 DROP TABLE learned;
 DROP TABLE sums;
 DROP TABLE filters;
 
 UPDATE proposals SET removed = (SELECT max(number) FROM changes) WHERE removed IS NULL AND NOT new
     AND nearest NOT IN (SELECT number FROM classes WHERE removed IS NULL);
+UPDATE proposals SET name = '' WHERE NOT new;
+
+-- A date such as 20260131 was taken for seconds, and the end of 9999 cannot be given back.
+UPDATE examples SET time = coalesce(strftime('%s', printf('%d-%02d-%02d', time / 10000,
+    time / 100 % 100, time % 100)), time)
+    WHERE time BETWEEN 19700101 AND 21000101 AND time = round(time);
+UPDATE examples SET time = 253402214400 WHERE time > 253402214400;
+UPDATE pool SET time = coalesce(strftime('%s', printf('%d-%02d-%02d', time / 10000,
+    time / 100 % 100, time % 100)), time)
+    WHERE time BETWEEN 19700101 AND 21000101 AND time = round(time);
+UPDATE pool SET time = 253402214400 WHERE time > 253402214400;

@@ -5,6 +5,7 @@ import json
 from newkind.results import Change
 from newkind.store.database import Transaction
 from newkind.store.entries import moment
+from newkind.store.items import PLACES
 
 _ADDED = ("examples", "ids", "checks", "classes", "merges", "policies", "arrays")
 _REMOVED = (*_ADDED, "pool", "proposals")
@@ -47,11 +48,25 @@ def undo(tx: Transaction, number: int) -> None:
     tx.run("UPDATE changes SET state = 'undone' WHERE number = ?", number)
 
 
-def end_undo(tx: Transaction, depth: int) -> None:
-    """Make all but the last `depth` changes final, and delete for good what they removed."""
+def end_undo(tx: Transaction, depth: int) -> list[str]:
+    """Make all but the last `depth` changes final, and delete for good what they removed.
+
+    Returns the texts and pictures' names that were deleted.
+    """
     query = "SELECT number FROM changes WHERE state = 'undoable' ORDER BY 1 DESC LIMIT 1 OFFSET ?"
     if (newest := tx.value(query, depth) if depth else next_number(tx)) is None:
-        return
+        return []
+    deleted = []
     for table in _REMOVED:
-        tx.run(f"DELETE FROM {table} WHERE removed <= ?", newest)
+        returning = "RETURNING item" if table in PLACES else ""
+        deleted += tx.run(f"DELETE FROM {table} WHERE removed <= ? {returning}", newest).fetchall()
     tx.run("UPDATE changes SET state = 'final' WHERE state = 'undoable' AND number <= ?", newest)
+    return [item for (item,) in deleted]
+
+
+def summaries(tx: Transaction) -> dict[int, str]:
+    return dict(tx.run("SELECT number, summary FROM changes"))
+
+
+def reword(tx: Transaction, number: int, summary: str) -> None:
+    tx.run("UPDATE changes SET summary = ? WHERE number = ?", summary, number)

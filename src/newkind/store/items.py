@@ -1,6 +1,6 @@
 """What the tables of items have in common, the files of their pictures included."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from newkind.items import Item
@@ -79,3 +79,8 @@ def _file(place: Place) -> str:
     return (
         f"(SELECT file FROM pictures p WHERE p.digest = {place}.digest AND p.form = {place}.form)"
     )
+
+
+def captions(tx: Transaction) -> Iterator[str]:
+    """Every text and picture's name in the file, also those that only undo holds on to."""
+    return (item for place in PLACES for (item,) in tx.run(f"SELECT item FROM {place}"))

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from newkind.arrays import Floats
 from newkind.results import PooledItem
 from newkind.store import items
 from newkind.store.database import AMONG, Transaction
-from newkind.store.entries import Entry, moment
+from newkind.store.entries import Entry, moment, unpack
 
 _WITH_MEMBERS = """pool LEFT JOIN members ON pooled = number
     AND proposal IN (SELECT id FROM proposals WHERE removed IS NULL) WHERE removed IS NULL"""
 _IS_EXAMPLE = "EXISTS (SELECT 1 FROM examples WHERE digest = pool.digest AND removed IS NULL)"
+_IS_CHECK = _IS_EXAMPLE.replace("examples", "checks")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +24,19 @@ class Row:
     unknown: bool
 
 
-def add(tx: Transaction, rows: Sequence[Row]) -> None:
-    """Pool each, unless it is an example or is pooled under the same id."""
+def add(tx: Transaction, rows: Sequence[Row], *, known: bool) -> None:
+    """Pool each item once for each id: the unknown ones, and the others if `known`.
+
+    An example is pooled only under an id that is new to it, so that the id can still erase it.
+    """
     tx.run_each(
-        "INSERT OR IGNORE INTO pool (digest, unknown, id, time, vector, item, form) "
-        "SELECT ?, ?, ?, ?, ?, ?, ? "
-        "WHERE NOT EXISTS (SELECT 1 FROM examples WHERE digest = ? AND removed IS NULL)",
+        """INSERT OR IGNORE INTO pool (digest, unknown, id, time, vector, item, form)
+        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE coalesce(
+            (SELECT min(?3 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM ids WHERE example = number
+                AND CAST(id AS TEXT) = CAST(?3 AS TEXT) AND ids.removed IS NULL))
+            FROM examples WHERE digest = ?1 AND examples.removed IS NULL), ?2 OR ?8)""",
         (
-            (e.digest, row.unknown, e.id, e.time, e.vector, e.item, e.form, e.digest)
+            (e.digest, row.unknown, e.id, e.time, e.vector, e.item, e.form, known)
             for row in rows
             for e in [row.entry]
         ),
@@ -41,13 +48,29 @@ def count(tx: Transaction, *, unknown: bool) -> int:
     return int(tx.value("SELECT count(*) FROM pool WHERE removed IS NULL AND unknown = ?", unknown))
 
 
-def trim(tx: Transaction, limit: int, *, unknown: bool) -> int:
-    """Delete the oldest past the limit, sparing proposals' items. Returns how many went."""
-    return tx.run(
-        f"DELETE FROM pool WHERE number IN (SELECT number FROM {_WITH_MEMBERS} "
-        "AND unknown = ? AND proposal IS NULL ORDER BY number LIMIT ?)",
-        *(unknown, max(count(tx, unknown=unknown) - limit, 0)),
-    ).rowcount
+def evict(tx: Transaction, count: int, *, unknown: bool) -> int:
+    """Delete floods first, then the oldest outside proposals. Returns how many went."""
+    deleted = 0
+    for source in (
+        "floods CROSS JOIN pool ON number = pooled WHERE removed IS NULL",
+        f"{_WITH_MEMBERS} AND proposal IS NULL",
+    ):
+        chosen = f"SELECT number FROM {source} AND unknown = ? ORDER BY 1 LIMIT ?"
+        query = f"DELETE FROM pool WHERE number IN ({chosen})"
+        deleted += tx.run(query, unknown, count - deleted).rowcount
+    return deleted
+
+
+def unknown_vectors(tx: Transaction, number: int, count: int) -> tuple[list[int], Floats]:
+    """Numbers and vectors of so many unknowns after this number or, if negative, up to it."""
+    side = "> ? ORDER BY 1" if count > 0 else "<= ? ORDER BY 1 DESC"
+    query = "SELECT number, vector FROM pool WHERE removed IS NULL AND unknown = 1 AND number"
+    rows = sorted(tx.run(f"{query} {side} LIMIT ?", number, abs(count)))
+    return [number for number, _ in rows], unpack([vector for _, vector in rows])
+
+
+def mark_flood(tx: Transaction, numbers: Iterable[int]) -> None:
+    tx.run("INSERT OR IGNORE INTO floods SELECT value FROM json_each(?)", numbers)
 
 
 def select(
@@ -105,8 +128,20 @@ def remove_copies(tx: Transaction, change: int, digests: Iterable[int]) -> None:
     )
 
 
-def delete_before(tx: Transaction, seconds: float) -> int:
-    """Delete for good, also from what undo could bring back. Returns how many were pooled."""
-    rows = tx.run("DELETE FROM pool WHERE time < ? RETURNING removed", seconds).fetchall()
+def delete_before(tx: Transaction, seconds: float) -> tuple[int, list[str]]:
+    """Delete for good. Returns how many were pooled, and the text or name of each that went.
+
+    What undo could bring back goes too, unless the file holds it as an example or a check anyway.
+    """
+    rows = tx.run(
+        "DELETE FROM pool WHERE time < ? "
+        f"AND (removed IS NULL OR NOT ({_IS_EXAMPLE} OR {_IS_CHECK})) "
+        "RETURNING removed IS NULL, item",
+        seconds,
+    ).fetchall()
     tx.run("DELETE FROM proposals WHERE id NOT IN (SELECT proposal FROM members)")
-    return rows.count((None,))
+    return sum(pooled for pooled, _ in rows), [item for _, item in rows]
+
+
+def removed_by(tx: Transaction, change: int) -> int:
+    return int(tx.value("SELECT count(*) FROM pool WHERE removed = ?", change))

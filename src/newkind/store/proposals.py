@@ -24,7 +24,12 @@ def add(tx: Transaction, draft: Draft) -> int:
     """Items that have left the pool are passed over; those of another proposal move to this."""
     proposal: int = tx.value(
         "INSERT INTO proposals (name, keywords, new, nearest) VALUES (?, ?, ?, ?) RETURNING id",
-        *(draft.name, json.dumps(draft.keywords, ensure_ascii=False), draft.new, draft.nearest),
+        *(
+            draft.name if draft.new else "",
+            json.dumps(draft.keywords, ensure_ascii=False),
+            draft.new,
+            draft.nearest,
+        ),
     )
     tx.run(
         "REPLACE INTO members SELECT number, ?, key FROM json_each(?) "
@@ -50,7 +55,7 @@ def select(
     for proposal, name, keywords, new, number, size in rows.fetchall():
         # Its class may have been renamed or merged since it was suggested.
         nearest = labels.get(successors.get(number, 0))
-        shown = name if new or nearest is None else nearest
+        shown = name if nearest is None or new else nearest
         pooled = pool.select(tx, proposal=proposal, limit=members) if members != 0 else []
         found.append(
             Proposal(proposal, shown, json.loads(keywords), bool(new), nearest, size, pooled)
@@ -61,7 +66,7 @@ def select(
 def rename(tx: Transaction, proposal: int, name: Label, own: int | None) -> None:
     """`own` is the class of that name, if there is one."""
     query = "UPDATE proposals SET name = ?, new = ?, nearest = coalesce(?, nearest) WHERE id = ?"
-    tx.run(query, name, own is None, own, proposal)
+    tx.run(query, "" if own else name, own is None, own, proposal)
 
 
 def remove(tx: Transaction, change: int, ids: Iterable[int]) -> None:
@@ -93,3 +98,14 @@ def delete_stale(tx: Transaction) -> None:
         "DELETE FROM proposals WHERE id IN "
         "(SELECT proposal FROM members JOIN pool ON number = pooled WHERE removed IS NOT NULL)"
     )
+
+
+def wordings(tx: Transaction) -> dict[int, tuple[Label, list[str]]]:
+    """The name and keywords of each, decided or not."""
+    rows = tx.run("SELECT id, name, keywords FROM proposals")
+    return {proposal: (name, json.loads(keywords)) for proposal, name, keywords in rows}
+
+
+def reword(tx: Transaction, proposal: int, name: Label, keywords: list[str]) -> None:
+    query = "UPDATE proposals SET name = ?, keywords = ? WHERE id = ?"
+    tx.run(query, name, json.dumps(keywords, ensure_ascii=False), proposal)
