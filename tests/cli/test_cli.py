@@ -1,4 +1,5 @@
 import csv
+import io
 
 import pytest
 
@@ -180,3 +181,22 @@ def test_every_command_has_help(run):
     for command in app.registered_commands:
         name = command.name or command.callback.__name__
         assert f"newkind {name}" in run(name, "--help").out
+
+
+def test_a_closed_model_rejects_nothing(run, model, path, table):
+    run("learn", path, table("a.csv", ["text", "label"], ["pay me back", "refund"]), "--closed")
+    assert run("predict", path, "what a sunset", "--json").json["label"] is not None
+
+
+@pytest.mark.parametrize("typed", [None, "n", "y"])
+def test_many_tiny_classes_are_asked_about(run, path, table, monkeypatch, typed):
+    monkeypatch.setattr("newkind.loop.learn.MANY_CLASSES", 10)
+    rows = table("a.csv", ["text", "label"], *([f"ticket {n}", f"T-{n}"] for n in range(12)))
+    if typed:
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed + "\n"))
+        for stream in ("stdin", "stderr"):
+            monkeypatch.setattr(f"sys.{stream}.isatty", lambda: True)
+    assert "--many-classes" in run("learn", path, rows, status=int(typed != "y")).err
+    assert path.exists() == (typed == "y")
+    run("learn", path, rows, "--many-classes")
+    assert len(Model(path).classes) == 12

@@ -4,7 +4,7 @@ import pytest
 from huggingface_hub import InferenceClient
 from prometheus_client.parser import text_string_to_metric_families
 
-from newkind import Model, read
+from newkind import InputError, Model, read
 
 KNOWN, STRANGE = "my parcel still has not arrived", "what is the capital of Peru"
 
@@ -189,3 +189,29 @@ def test_a_file_with_a_bad_row_is_not_collected_in_part(client, model, table):
     reply = client.post("/v1/files/collect?name=in.csv&time=when", content=body)
     assert (reply.status_code, len(model.pool)) == (422, 0)
     assert "9001: yesterday" in reply.json()["error"]
+
+
+def test_the_model_that_is_handed_out_holds_nothing_forgotten(client, tmp_path):
+    post(client, "learn", items=["my name is Zebediah Quux"], labels=["refund"])
+    post(client, "forget", examples=["my name is Zebediah Quux"])
+    (copy := tmp_path / "copy.nk").write_bytes(client.get("/v1/export/model").content)
+    assert b"Zebediah" not in copy.read_bytes()
+    with pytest.raises(InputError):
+        Model(copy).undo()
+    post(client, "undo")
+    assert get(client, "examples", search="Zebediah")
+
+
+@pytest.mark.parametrize("way", ["body", "file"])
+def test_a_closed_model_rejects_nothing(client, way):
+    if way == "body":
+        post(client, "learn", items=["pay me back"], labels=["refund"], closed=True)
+    else:
+        client.post("/v1/files/learn?name=a.csv&closed=true", content=b"text,label\npay,refund\n")
+    assert post(client, "predict", items=[STRANGE])["predictions"][0]["label"] is not None
+
+
+def test_thousands_of_classes_are_refused_in_the_terms_of_http(blank, serve):
+    names = [f"ticket {number}" for number in range(5000)]
+    reply = serve(blank).post("/v1/learn", json={"items": names, "labels": names})
+    assert (reply.status_code, "many_classes set to true" in reply.text) == (422, True)

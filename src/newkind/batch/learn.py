@@ -31,10 +31,13 @@ def read_files(sources: paths.Sources, workers: Workers | None = None, **options
     )
 
 
-def learn_examples(model: Model, examples: Examples, workers: Workers | None = None) -> Change:
+def learn_examples(
+    model: Model, examples: Examples, workers: Workers | None = None, **options: bool
+) -> Change:
+    """The options are those of `Model.learn`."""
     labels = typed(examples.labels, model.classes)
     return model.learn(
-        examples.items, labels, ids=examples.ids, times=examples.times, workers=workers
+        examples.items, labels, ids=examples.ids, times=examples.times, workers=workers, **options
     )
 
 

@@ -1,11 +1,15 @@
 """The learn command."""
 
+import sys
+from functools import partial
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option, confirm
 
 from newkind.cli import options as o
+from newkind.cli.messages import say
 from newkind.cli.output import write_change
+from newkind.errors import ManyClassesError
 
 
 def learn(
@@ -23,6 +27,12 @@ def learn(
     time_column: o.TimeColumn = None,
     sheet: o.Sheet = None,
     none: o.NoneLabel = None,
+    closed: Annotated[
+        bool, Option("--closed", help="The classes cover everything, so reject nothing.")
+    ] = False,
+    many_classes: Annotated[
+        bool, Option("--many-classes", help="Do not ask about thousands of one-example classes.")
+    ] = False,
     encoder: o.Encoder = None,
     method: o.Method = None,
     settings: o.Settings = None,
@@ -42,5 +52,12 @@ def learn(
         examples = read_files(files, workers, sheet=sheet, none=none, **columns)
         here = None if workers else device
         with o.started(path, encoder=encoder, settings=own, device=here, **mode) as model:
-            change = learn_examples(model, examples, workers)
+            learning = partial(learn_examples, model, examples, workers, closed=closed)
+            try:
+                change = learning(many_classes=many_classes)
+            except ManyClassesError as error:
+                if not (sys.stdin.isatty() and sys.stderr.isatty()):
+                    raise
+                say(error)
+                change = learning(many_classes=confirm("Learn them?", abort=True, err=True))
     write_change(change, as_json)

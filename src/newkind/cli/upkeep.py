@@ -12,12 +12,13 @@ from newkind.cli.output import write, write_change, write_json
 
 def export(
     path: o.ModelPath,
-    file: Annotated[str, Argument(help="Its suffix sets the format: .csv, .jsonl, .yml, ...")],
+    file: Annotated[str, Argument(help="Its suffix sets the format: .csv, .yml, .nk, ...")],
     none: Annotated[str | None, Option(help='The label to write for "no class".')] = None,
 ) -> None:
-    """Write the examples to a file."""
+    """Write the examples to a file, or as .nk a copy of the model with nothing forgotten in it."""
     o.refuse_overwriting(path, file)
-    say(f"Wrote {o.open_model(path).export(file, none=none):,} examples to {file}.")
+    count = o.open_model(path).export(file, none=none)
+    say(f"Wrote {'a model of ' * file.lower().endswith('.nk')}{count:,} examples to {file}.")
 
 
 def backup(path: o.ModelPath, copy: Annotated[Path, Argument(help="A new file.")]) -> None:

@@ -60,8 +60,17 @@ class Predict(Items):
     collect: bool = Field(True, description="False keeps these items out of the pool.")
 
 
-class Learn(Items):
+class Labelled(Items):
     labels: NamesOrNone = Field(description="One for each item. Null is none of the classes.")
+
+
+class Learning(BaseModel):
+    closed: bool = Field(False, description="The classes cover everything, so reject nothing.")
+    many_classes: bool = Field(False, description="Allow thousands of one-example classes.")
+
+
+class Learn(Labelled, Learning):
+    pass
 
 
 class Evaluate(Body):

@@ -9,18 +9,20 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from newkind import formats
-from newkind.errors import InputError, worded
+from newkind.errors import InputError, Option, worded
 from newkind.items import Id, checking
 from newkind.items.pictures import Picture, PictureFile
+from newkind.server.bodies import Learning
 from newkind.server.refusals import for_http
 
 _Word = Annotated[str, Field(max_length=checking.LONGEST_LABEL)]
+_READING = ("text", "sheet", "id", "time")
 
 
-class Options(BaseModel, extra="forbid"):
+class Options(Learning, extra="forbid"):
     name: _Word = Field(description="The file's name. Only its suffix is used, for the format.")
     text: _Word | None = Field(None, description="The texts' or pictures' column.")
     label: _Word | None = Field(None, description="The labels' column, when learning.")
@@ -44,7 +46,8 @@ class Upload:
     options: Options
 
     def examples(self) -> formats.Examples:
-        read = formats.read(self.path, trusted=False, **self.options.model_dump(exclude={"name"}))
+        named = self.options.model_dump(include={*_READING, "label", "none"})
+        read = formats.read(self.path, trusted=False, **named)
         return replace(
             read,
             items=list(map(self._lasting, read.items)),
@@ -54,9 +57,8 @@ class Upload:
     def traffic(self) -> Traffic:
         """Checked to the last row, so that a bad file is not collected in part."""
         o = self.options
-        if o.label or o.none:
-            raise InputError("the options label and none are for learning, not collecting")
-        named = o.model_dump(include={"text", "sheet", "id", "time"})
+        self.allow(*_READING)
+        named = o.model_dump(include=set(_READING))
         with formats.open_table(self.path, trusted=False, **named) as table:
             [whole] = table.item_batches(sys.maxsize)
         if not (items := whole.items):
@@ -67,6 +69,11 @@ class Upload:
             if isinstance(item, Picture):
                 item.image(1)  # only decoding shows that a file is damaged
         return Traffic(lasting, *details, list(map(self.reworded, table.notes)))
+
+    def allow(self, *options: str) -> None:
+        given = {name for name, value in self.options if value} - {"name", "dry_run", *options}
+        if given:
+            raise InputError(Option(min(given)), " does not apply here")
 
     def columns(self) -> list[str]:
         with formats.open_table(

@@ -17,7 +17,14 @@ def learn(body: bodies.Learn, service: Served) -> Change:
     """Add examples, of old classes or new."""
     model = service.flushed(writing=True)
     labels = typed(body.labels, model.classes)
-    return model.learn(body.items, labels, ids=body.ids, times=body.times)
+    return model.learn(
+        body.items,
+        labels,
+        ids=body.ids,
+        times=body.times,
+        closed=body.closed,
+        many_classes=body.many_classes,
+    )
 
 
 @router.get("/classes")

@@ -16,7 +16,7 @@ from newkind.formats.table import ROWS_A_BATCH
 from newkind.items.labels import EMPTY, Label
 from newkind.items.pictures import caption
 from newkind.results import Change
-from newkind.server.bodies import InPath
+from newkind.server.bodies import InPath, Learning
 from newkind.server.service import Served
 from newkind.server.uploads import Uploaded
 
@@ -61,7 +61,8 @@ class Preview:
 def learn_file(upload: Uploaded, service: Served) -> Learned:
     """Learn from a file of texts or pictures, and their labels."""
     examples, model = upload.examples(), service.flushed(writing=True)
-    return Learned(learn_examples(model, examples), examples.notes)
+    options = upload.options.model_dump(include=set(Learning.model_fields))
+    return Learned(learn_examples(model, examples, **options), examples.notes)
 
 
 @router.post("/files/collect", **_UPLOAD)
@@ -122,8 +123,8 @@ def export_pool(service: Served, folder: Folder, format: Table = "csv") -> FileR
 
 @router.get("/export/model", **_DOWNLOAD)
 def backup(service: Served, folder: Folder) -> FileResponse:
-    """A copy of the model file."""
-    service.flushed(writing=False).backup(file := folder / "model.nk")
+    """A copy of the model for others: it holds nothing that was forgotten, and no undo."""
+    service.flushed(writing=False).export(file := folder / "model.nk")
     return _download(file)
 
 
