@@ -1,8 +1,11 @@
 """The loop: learn, predict or say unknown, collect, discover, accept, and learn again."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from newkind import encoders
@@ -10,7 +13,8 @@ from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
 from newkind.items import Id, Kind, checking
 from newkind.items.labels import Label
-from newkind.loop import edit, evaluate, explain, export, learn, predict, proposals
+from newkind.loop import edit, evaluate, explain, export, learn, policy, predict, proposals
+from newkind.loop.checks import Checks
 from newkind.loop.encoding import Workers
 from newkind.loop.labels import find_class
 from newkind.loop.map import draw
@@ -19,7 +23,8 @@ from newkind.loop.predict import Predicted
 from newkind.loop.replica import Replica
 from newkind.loop.retention import Mode
 from newkind.loop.state import State
-from newkind.results import Change, Example, Explanation, Island, Prediction, Proposal
+from newkind.loop.status import Status, status
+from newkind.results import Change, Example, Explanation, Island, Prediction, Promise, Proposal
 from newkind.store import Transaction, classes, examples, history, settings
 
 if TYPE_CHECKING:
@@ -33,6 +38,8 @@ PathLike = str | os.PathLike[str]
 Given: TypeAlias = "str | Path | bytes | Image | NDArray[Any]"
 """An item. A str is always a text, and any of the others is a picture."""
 Reference: TypeAlias = "Given | int"
+
+_trials: ContextVar[Mapping[State, State]] = ContextVar("trials", default=MappingProxyType({}))
 
 
 class Model:
@@ -72,9 +79,11 @@ class Model:
     ) -> None:
         mode = Mode(method, memory, keep_examples, settings)
         file = None if path is None else Path(path)
-        self._state = State.open(file, encoder, mode, device=device, create=create)
-        self.pool = Pool(self._state)
-        self.proposals = proposals.Proposals(self._state)
+        real = self._real = State.open(file, encoder, mode, device=device, create=create)
+        self._in_context: Callable[[], State] = lambda: _trials.get().get(real, real)
+        self.pool = Pool(self._in_context)
+        self.checks = Checks(self._in_context)
+        self.proposals = proposals.Proposals(self._in_context)
 
     # The loop
 
@@ -114,7 +123,7 @@ class Model:
         >>> [one.label for one in shop.predict(["my parcel never came", "are you hiring?"])]
         ['late_delivery', None]
         """
-        return predict.predict(self._state.snapshot(), checking.as_items(items)).predictions
+        return predict.predict(self._state.current(), checking.as_items(items)).predictions
 
     def collect(
         self,
@@ -141,7 +150,7 @@ class Model:
         times: Iterable[Any] | None = None,
     ) -> Predicted:
         """The half of `collect` that writes nothing. `pool.add` is the other half."""
-        return predict.for_the_pool(self._state.snapshot(), items, ids, times)
+        return predict.for_the_pool(self._state.current(), items, ids, times)
 
     def discover(
         self, *, granularity: float = 1, grouping: str | None = None, naming: str | None = None
@@ -213,7 +222,7 @@ class Model:
     @property
     def kind(self) -> Kind | None:
         """Whether it is for texts or pictures, or None until its first items have shown that."""
-        identity = self._read(settings.encoder)
+        identity = self._state.current().encoder
         return identity.kind if identity else None
 
     @property
@@ -248,13 +257,18 @@ class Model:
 
     @property
     def threshold(self) -> float:
-        """The score below which an item is unknown."""
-        return self._state.snapshot().threshold
+        """The score below which an item is unknown, unless a precision decides in its place."""
+        return self._state.current().threshold
 
     @property
     def reject_share(self) -> float | None:
         """The share of known items that the threshold was set to reject, if it was."""
         return self._read(settings.policy).reject_share
+
+    @property
+    def promise(self) -> Promise:
+        """What its confidence is calibrated to, the precision it keeps, and the share answered."""
+        return self._state.current().promise
 
     def examples(
         self,
@@ -269,9 +283,11 @@ class Model:
             only = None if label is None else [find_class(classes.labels(tx), label)]
             return examples.select(tx, classes=only, search=search, limit=limit, offset=offset)
 
-    def thumbnail(self, number: int, *, pooled: bool = False) -> bytes:
-        """A small JPEG of the example, or the pooled item, that has this number."""
-        return export.thumbnail(self._state, "pool" if pooled else "examples", number)
+    def thumbnail(self, number: int, *, pooled: bool = False, check: bool = False) -> bytes:
+        """A small JPEG of the example, the pooled item or the check that has this number."""
+        return export.thumbnail(
+            self._state, "pool" if pooled else "checks" if check else "examples", number
+        )
 
     def history(self) -> list[Change]:
         """Every change, oldest first."""
@@ -323,8 +339,44 @@ class Model:
         )
 
     def set_reject_share(self, share: float | None) -> Change:
-        """Move the threshold to reject this share of known items. None lets the model choose."""
-        return edit.set_reject_share(self._state, share)
+        """Move the threshold to reject this share of known items. None lets the model choose.
+
+        Either way, it no longer keeps a precision. None also ends calibrating.
+        """
+        return policy.set_reject_share(self._state, share)
+
+    def calibrate(
+        self, precision: float | None = None, *, classes: Mapping[Label, float] | None = None
+    ) -> Change:
+        """Fit confidence and threshold to the checks or else the pool, now and at every change.
+
+        With a `precision`, it answers only as much as the checks show to keep it. `classes` gives
+        some a precision of their own. Each of the two stands until it is given again.
+
+        >>> _ = shop.calibrate()
+        >>> shop.promise.source
+        'pool'
+        """
+        return policy.calibrate(self._state, precision, classes)
+
+    @contextmanager
+    def trial(self) -> Iterator[Self]:
+        """Inside, this thread or task works on a copy in memory, which is then dropped.
+
+        >>> with shop.trial():
+        ...     _ = shop.forget("refund")
+        ...     "refund" in shop.classes
+        False
+        >>> "refund" in shop.classes
+        True
+        """
+        copy = self._state.copy()
+        token = _trials.set({**_trials.get(), self._real: copy})
+        try:
+            yield self
+        finally:
+            _trials.reset(token)
+            copy.store.close()
 
     def rebuild(self, encoder: encoders.Choice) -> Change:
         """Learn everything again on another encoder. Earlier changes can then not be undone."""
@@ -354,6 +406,10 @@ class Model:
         checked = checking.as_items(items)
         return evaluate.on_items(self._state, checked, checking.as_labels(labels, len(checked)))
 
+    def status(self) -> Status:
+        """What has moved in the traffic since the week before, and what to do next."""
+        return status(self._state)
+
     def map(self) -> list[Island]:
         """The classes, the proposals and the latest other unknowns, placed on a plane."""
         return draw(self._state)
@@ -371,7 +427,7 @@ class Model:
 
     def backup(self, target: PathLike) -> None:
         """Copy the whole model, with its undo, to a new file, safely while others use it."""
-        self._state.store.back_up(Path(target), like=self._state.store.path)
+        self._state.store.back_up(Path(target))
 
     def replica(self, *, device: str | None = None) -> Replica:
         """The model as it predicts now, to be pickled for other processes. It holds no item."""
@@ -379,7 +435,7 @@ class Model:
 
     def close(self) -> None:
         """Release the file."""
-        self._state.store.close()
+        self._real.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -390,6 +446,10 @@ class Model:
     def __repr__(self) -> str:
         path = self._state.store.path
         return f"Model({str(path)!r})" if path else "Model()"
+
+    @property
+    def _state(self) -> State:
+        return self._in_context()
 
     def _read(self, query: Callable[[Transaction], Result]) -> Result:
         with self._state.store.read() as tx:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 import numpy as np
@@ -12,8 +12,10 @@ from newkind.arrays import Floats
 from newkind.items import Id
 from newkind.items.labels import Label
 from newkind.items.pictures import caption
+from newkind.plurals import counted
 
 RANKED_IN_JSON = 5
+HURT_SHOWN = 5
 
 
 @dataclass(slots=True)
@@ -74,8 +76,48 @@ class PooledItem:
     id: Id | None
     time: datetime
     unknown: bool
-    """False for the sample of items that were given a class."""
+    """False for the sample of items that are given a class. Discovery brings it up to date."""
     proposal: int | None
+    label: Label | None
+    """What it was answered when collected. Like `best`, it follows renames and merges."""
+    best: Label | None
+    confidence: float | None
+    revision: str | None
+    """Of the model that predicted it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    number: int
+    item: Any
+    label: Label | None
+    """None, or a label that the model lacks, should be answered with unknown."""
+    id: Id | None
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    number: int
+    """Of the pooled item."""
+    item: Any
+    id: Id | None
+    best: Label | None
+    confidence: float
+    check: bool
+    """Whether it was drawn at random, to become a check and not an example."""
+    choices: list[Label]
+    """The likeliest classes, `best` first."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClassTraffic:
+    day: date
+    label: Label | None
+    """None for the unknown items."""
+    items: int
+    confidence: float | None
+    """Their mean. None for the unknown items."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +150,110 @@ class Proposal:
 
 
 @dataclass(frozen=True)
+class Hurt:
+    """A class whose checks get the right `best` less often after a change."""
+
+    label: Label
+    checks: int
+    right_before: int
+    right_after: int
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a change did to the answers. A share is None where nothing shows it."""
+
+    checks: int = 0
+    """How many it was measured on."""
+    answered_before: float | None = None
+    answered_after: float | None = None
+    precision_before: float | None = None
+    """The share of the answered checks whose label is right."""
+    precision_after: float | None = None
+    hurt: list[Hurt] = field(default_factory=list)
+    """Worst first."""
+    pooled: int = 0
+    """While checks are few, how many of the latest pooled items were predicted again."""
+    changed: int = 0
+    """How many of those got another answer."""
+    rejected: float | None = None
+    """After learning, the share of known items that the model expects to reject."""
+
+    def __str__(self) -> str:
+        said = []
+        if self.answered_after is not None:
+            now = _answers(self.answered_after, self.precision_after)
+            was = self.answered_before is not None and _answers(
+                self.answered_before, self.precision_before
+            )
+            before = f"; before, {was}" if was and was != now else ""
+            said.append(f"Of {counted(self.checks, 'check')} it answers {now}{before}.")
+        if self.hurt:
+            worst = [
+                f"{one.label!r} ({one.right_before} to {one.right_after} right of {one.checks})"
+                for one in self.hurt[:HURT_SHOWN]
+            ]
+            more = f" and {len(self.hurt) - HURT_SHOWN} more" if len(self.hurt) > HURT_SHOWN else ""
+            said.append(f"It hurt {', '.join(worst)}{more}.")
+        if self.pooled:
+            said.append(
+                f"Of the latest {counted(self.pooled, 'pooled item')}, "
+                f"{self.changed:,} changed their answer."
+            )
+        if self.rejected:
+            said.append(f"It expects to reject about {self.rejected:.0%} of known items.")
+        return " ".join(said)
+
+
+def _answers(share: float, precision: float | None) -> str:
+    return "none" if precision is None else f"{share:.1%} at {precision:.1%} precision"
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """A precision that the checks cannot promise, so that the model does not answer."""
+
+    label: Label | None
+    """None for all classes that have no precision of their own."""
+    precision: float
+    more_checks: int | None
+    """About how many more it takes. None if the model is not that precise."""
+
+    def __str__(self) -> str:
+        whose, them = (
+            ("", "nothing") if self.label is None else (f" for {self.label!r}", "none of it")
+        )
+        remedy = "it is not that precise, and needs more examples or a lower target"
+        if self.more_checks:
+            remedy = f"it needs about {counted(self.more_checks, 'more check')}"
+        target = f"{self.precision * 100:g}% precision{whose}"
+        return f"It cannot promise {target}, and so answers {them}: {remedy}."
+
+
+@dataclass(frozen=True)
+class Promise:
+    """What a model's confidence rests on, and the precision that it keeps."""
+
+    source: Literal["examples", "pool", "checks"]
+    precision: float | None = None
+    classes: dict[Label, float] = field(default_factory=dict)
+    """Those with a precision of their own."""
+    answered: float | None = None
+    """The share of the checks or the pool that it answers."""
+    shortfalls: list[Shortfall] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        said = f"Calibrated to the {self.source}"
+        if self.source == "examples":
+            said = "Not calibrated to real traffic"
+        if self.answered:
+            kept = f" at {self.precision * 100:g}% precision or more" if self.precision else ""
+            said += f": it answers about {self.answered:.0%} of the traffic{kept}"
+        own = ", ".join(f"{label!r} {share * 100:g}%" for label, share in self.classes.items())
+        return " ".join([said + (f" ({own})." if own else "."), *map(str, self.shortfalls)])
+
+
+@dataclass(frozen=True)
 class Change:
     """An entry in a model's history."""
 
@@ -119,18 +265,25 @@ class Change:
     counts: dict[str, int]
     """The figures in the summary, by name."""
     accuracy_before: float | None
-    """Estimated on the examples that the model held both before and after."""
+    """Of `best` on the old classes: on the checks or, without any, estimated from the examples."""
     accuracy_after: float | None
     state: str
     """"undoable", "final" or "undone"."""
+    effect: Effect | None = None
 
     def __str__(self) -> str:
-        if self.accuracy_before is None or self.accuracy_after is None:
-            return self.summary
-        return (
-            f"{self.summary} Estimated accuracy on the old classes: "
-            f"{self.accuracy_before:.1%} before, {self.accuracy_after:.1%} after."
-        )
+        accuracy = ""
+        if self.accuracy_before is not None and self.accuracy_after is not None:
+            basis = (
+                "on the checks"
+                if self.effect and self.effect.checks
+                else "only estimated from the examples"
+            )
+            accuracy = (
+                f"Accuracy on the old classes, {basis}: "
+                f"{self.accuracy_before:.1%} before, {self.accuracy_after:.1%} after."
+            )
+        return " ".join(filter(None, [self.summary, accuracy, str(self.effect or "")]))
 
 
 @dataclass(frozen=True)
@@ -143,10 +296,13 @@ class Explanation:
     words: list[tuple[str, float]]
     """Parts of the text, in order, each with how much of the score is lost without it.
     Empty for a picture."""
+    least_confidence: float | None = None
+    """Under a precision target, what `best` needed. It then decides in place of the threshold."""
 
     def as_json(self) -> dict[str, Any]:
         return self.prediction.as_json() | {
             "threshold": finite(self.threshold),
+            "least_confidence": self.least_confidence,
             "examples": [
                 {
                     "number": one.number,

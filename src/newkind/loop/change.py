@@ -3,16 +3,18 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from statistics import fmean
 
 from newkind import progress
+from newkind.arrays import to_arrays
 from newkind.items.labels import Label, folded
+from newkind.loop.calibration import Traffic, calibrate
+from newkind.loop.effect import Accuracies, measure
 from newkind.loop.labels import check_one_type
 from newkind.loop.redact import redact
 from newkind.loop.retention import Delta, Fit, Problem
 from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
-from newkind.results import Change
+from newkind.results import Change, Effect
 from newkind.store import (
     Transaction,
     arrays,
@@ -38,11 +40,11 @@ class Edit:
     undone: Change | None = None
     """Set by undo, which adds nothing to the history."""
     touched: set[str] = field(default_factory=set)
-    """The tables that it changed."""
-    afresh: bool = False
-    """Set it when the vectors have changed. That ends all undo."""
+    """The tables, and the parts of arrays, that it changed."""
+    final: bool = False
+    """Set it to end all undo."""
     erases: bool = False
-    """Set it to end all undo, and wipe from the file all that was ever removed."""
+    """Set it as well, to wipe from the file all that was ever removed."""
 
     def learn(self, rows: examples.Rows) -> int:
         """Returns how many were new."""
@@ -74,24 +76,37 @@ class Edit:
 Step = Callable[[Edit], None]
 
 
-def change(state: State, action: str, step: Step) -> Change:
+@dataclass(frozen=True)
+class _Draft:
+    """An edit, with all that was read around it. Its transaction has ended."""
+
+    edit: Edit
+    problem: Problem
+    traffic: Traffic
+    afresh: bool
+
+
+def change(state: State, action: str, step: Step, *, afresh: bool = False) -> Change:
     """The step runs twice, so that the fit between holds no lock and the pool is never held up.
 
     If another process changes the model meanwhile, it all starts again from that state.
+    `afresh` is for a step that changes the vectors.
     """
     with state.turn:
         while True:
             # 1. Edit a draft, only to read from it what there is to learn.
             with state.store.write(draft=True) as tx:
                 before = state.snapshot(tx)
-                draft = _edit(tx, before, step)
-                if not (draft.touched or draft.delta or draft.afresh or draft.erases):
-                    return _result(action, draft, None, before)
-                problem = _problem(state, draft)
+                traffic = Traffic.read(tx)
+                edit = _edit(tx, before, step)
+                if not (edit.touched or edit.delta or edit.final):
+                    return _result(action, edit, None, (None, None), None)
+                draft = _draft(state, edit, afresh=afresh)
 
-            # 2. Fit.
+            # 2. Fit, calibrate, and measure.
             try:
-                fit = _fit(problem, draft)
+                fit, after = _fit(draft)
+                accuracies, effect = measure(before, traffic, after, draft.traffic)
             except Exception:
                 if state.snapshot().revision == before.revision:
                     raise
@@ -101,11 +116,15 @@ def change(state: State, action: str, step: Step) -> Change:
             with state.store.write() as tx:
                 if settings.revision(tx) == before.revision:
                     edit = _edit(tx, before, step)
-                    if edit.delta == draft.delta:
-                        result, after = _commit(action, edit, problem, fit)
+                    if edit.delta == draft.edit.delta:
+                        _add_remarks(action, edit, fit, after)
+                        result = _result(action, edit, edit.number, accuracies, effect)
+                        result = _commit(edit, draft, fit, result)
+                        revision = settings.revise(tx)
                         break
                     tx.discard()
-        state.latest = after
+
+        state.latest = replace(after, checkpoint=replace(after.checkpoint, revision=revision))
         # Where no example may be kept, nor may the traces of a pooled item that became one.
         if edit.erases or ("pool" in edit.touched and not before.retention.undo_depth):
             state.store.vacuum()
@@ -121,74 +140,73 @@ def _edit(tx: Transaction, before: Snapshot, step: Step) -> Edit:
     return edit
 
 
-def _problem(state: State, draft: Edit) -> Problem:
-    tx, before = draft.tx, draft.before
-    return Problem(
+def _draft(state: State, edit: Edit, *, afresh: bool) -> _Draft:
+    tx, before = edit.tx, edit.before
+    problem = Problem(
         checkpoint.load(tx, before.checkpoint.arrays["fit"]),
-        state.training_set(tx, examples.added_by(tx, None if draft.afresh else draft.number)),
-        draft.delta,
-        None if draft.afresh else before.classifier,
-        before.retention.inputs(tx, undoing=draft.undone is not None),
+        state.training_set(tx, examples.added_by(tx, None if afresh else edit.number)),
+        edit.delta,
+        None if afresh else before.classifier,
+        before.retention.inputs(tx, undoing=edit.undone is not None),
+    )
+    return _Draft(edit, problem, Traffic.read(tx), afresh)
+
+
+def _fit(draft: _Draft) -> tuple[Fit, Snapshot]:
+    edit, edited = draft.edit, draft.problem.checkpoint
+    retention, fit = edit.before.retention, Fit(edit.before.classifier)
+    if edit.delta or draft.afresh or edit.touched & {"examples", "classes", "weights", "outputs"}:
+        with progress.task("Learning"):
+            fit = retention.fit(draft.problem)
+    if edit.undone:  # it has brought back all that cannot be worked out again
+        parts = {part: named for part, named in fit.arrays.items() if part not in arrays.UNDOABLE}
+    elif fit.classifier and edited.policy.calibrated:
+        calibrated = calibrate(fit.classifier, edited, draft.traffic)
+        parts = {**fit.arrays, "calibration": to_arrays(calibrated)}
+    else:
+        parts = {**fit.arrays, "calibration": {}}
+    held = {part: parts.get(part, named) for part, named in edited.arrays.items()}
+    return replace(fit, arrays=parts), Snapshot(
+        replace(edited, arrays=held), retention, fit.classifier
     )
 
 
-def _fit(problem: Problem, draft: Edit) -> Fit:
-    if not (draft.delta or draft.afresh or draft.touched & {"examples", "classes", "arrays"}):
-        return Fit(draft.before.classifier)
-    with progress.task("Learning"):
-        return draft.before.retention.fit(problem)
-
-
-def _commit(action: str, edit: Edit, problem: Problem, fit: Fit) -> tuple[Change, Snapshot]:
-    tx, before = edit.tx, edit.before
+def _add_remarks(action: str, edit: Edit, fit: Fit, after: Snapshot) -> None:
+    remarks = [after.promise] if action == "calibrate" else after.promise.shortfalls
     if fit.surplus:
-        examples.let_go(tx, edit.number, fit.surplus)
         edit.counts["let_go"] = len(fit.surplus)
         edit.summary += f" Let {len(fit.surplus):,} go, to keep within the memory."
-    held = problem.checkpoint.arrays
-    for part, named in fit.arrays.items():
-        if not (edit.undone and part in arrays.UNDOABLE):
-            arrays.save(tx, part, named, edit.number, held.get(part))
-    stored = {part: fit.arrays.get(part, named) for part, named in held.items()}
-    saved = replace(problem.checkpoint, revision=settings.revise(tx), arrays=stored)
-    after = Snapshot(saved, before.retention, fit.classifier)
-
-    result = _result(action, edit, edit.number, after)
-    if not edit.undone:
-        history.add(tx, result)
-        depth = before.retention.undo_depth if result.state == "undoable" else 0
-        notice = redact(tx, history.end_undo(tx, depth), former_names=edit.erases)
-        if edit.erases and notice:
-            result = replace(result, summary=f"{result.summary} {notice}")
-    return result, after
+    edit.summary = " ".join([edit.summary, *map(str, remarks)]).strip()
 
 
-def _result(action: str, edit: Edit, number: int | None, after: Snapshot) -> Change:
-    was, now = _estimates(edit.before, after) if number else (None, None)
+def _result(
+    action: str, edit: Edit, number: int | None, accuracies: Accuracies, effect: Effect | None
+) -> Change:
+    time, counts, state = datetime.now(UTC), edit.counts, "final"
     if edit.undone:
-        return replace(
-            edit.undone,
-            summary=edit.summary,
-            accuracy_before=was,
-            accuracy_after=now,
-            state="undone",
+        time, action, counts, state = (
+            edit.undone.time,
+            edit.undone.action,
+            edit.undone.counts,
+            "undone",
         )
-    undoable = number and after.retention.undo_depth and not (edit.afresh or edit.erases)
-    state = "undoable" if undoable else "final"
-    return Change(number, datetime.now(UTC), action, edit.summary, edit.counts, was, now, state)
+    elif number and edit.before.retention.undo_depth and not edit.final:
+        state = "undoable"
+    was, now = accuracies
+    return Change(number, time, action, edit.summary, counts, was, now, state, effect)
 
 
-def _estimates(before: Snapshot, after: Snapshot) -> tuple[float, float] | tuple[None, None]:
-    """Accuracy before and after, on the examples that both hold out."""
-
-    def marks(snapshot: Snapshot) -> dict[int, bool]:
-        if snapshot.classifier is None:
-            return {}
-        held_out = snapshot.classifier.held_out
-        right = held_out.scores.argmax(axis=1) == held_out.class_indices
-        return dict(zip(held_out.numbers.tolist(), right.tolist(), strict=True))
-
-    was, now = marks(before), marks(after)
-    if not (shared := was.keys() & now.keys()):
-        return None, None
-    return fmean(was[number] for number in shared), fmean(now[number] for number in shared)
+def _commit(edit: Edit, draft: _Draft, fit: Fit, result: Change) -> Change:
+    tx = edit.tx
+    if fit.surplus:
+        examples.let_go(tx, edit.number, fit.surplus)
+    for part, named in fit.arrays.items():
+        arrays.save(tx, part, named, edit.number, draft.problem.checkpoint.arrays.get(part))
+    if edit.undone:
+        return result
+    history.add(tx, result)
+    depth = edit.before.retention.undo_depth if result.state == "undoable" else 0
+    notice = redact(tx, history.end_undo(tx, depth), former_names=edit.erases)
+    return (
+        replace(result, summary=f"{result.summary} {notice}") if edit.erases and notice else result
+    )

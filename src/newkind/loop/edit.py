@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from newkind import encoders
 from newkind.errors import InputError, NotFoundError, OutdatedError
 from newkind.items import Id, Item
-from newkind.items.checking import check_share
 from newkind.items.cleaning import digest
 from newkind.items.labels import Label, folded
 from newkind.items.pictures import caption
@@ -15,9 +14,18 @@ from newkind.loop.labels import check_one_type, class_name, find_class
 from newkind.loop.state import State
 from newkind.plurals import counted
 from newkind.results import Change
-from newkind.store import Transaction, classes, examples, history, items, pool, proposals, settings
+from newkind.store import (
+    Transaction,
+    checks,
+    classes,
+    examples,
+    history,
+    items,
+    pool,
+    proposals,
+    settings,
+)
 from newkind.store.items import PLACES, Place
-from newkind.store.settings import Policy
 
 Reference = Item | int
 """An item, or the model's number for it."""
@@ -36,7 +44,9 @@ def rename(state: State, old: Label, new: Label) -> Change:
             raise InputError(f"there is a class {label!r} already; merge the two to join them")
         check_one_type([*others, label])
         if label != labels[number]:
-            classes.rename(edit.tx, edit.number, number, label)
+            description = classes.descriptions(edit.tx).get(number)
+            classes.revise(edit.tx, edit.number, number, label, description)
+            _relabel_checks(edit, [labels[number]], label)
         edit.summary = f"Renamed {labels[number]!r} to {label!r}."
 
     return change(state, "rename", step)
@@ -53,10 +63,16 @@ def merge(state: State, names: Sequence[Label], into: Label) -> Change:
         target = edit.ensure_classes([label])[folded(label)]
         classes.merge(edit.tx, edit.number, sources - {target}, target)
         edit.counts = {"examples": edit.move_classes(sources - {target}, target)}
+        _relabel_checks(edit, [labels[number] for number in sources], labels.get(target, label))
         joined = ", ".join(repr(labels[number]) for number in labels if number in sources)
         edit.summary = f"Merged {joined} into {labels.get(target, label)!r}."
 
     return change(state, "merge", step)
+
+
+def _relabel_checks(edit: Edit, old: Sequence[Label], new: Label) -> None:
+    spellings = [one for one in checks.labels(edit.tx) if folded(one) in map(folded, old)]
+    checks.relabel(edit.tx, edit.number, spellings, new)
 
 
 def relabel(state: State, references: Sequence[Reference], label: Label | None) -> Change:
@@ -98,7 +114,7 @@ def forget(
             retention.require_relearning(
                 f"forget the id {min(missing)!r}, which no pooled item has"
             )
-            raise NotFoundError(f"no example or pooled item has the id {min(missing)!r}")
+            raise NotFoundError(f"no example, check or pooled item has the id {min(missing)!r}")
 
         whole, what = 0, ""
         digests = {one for some in found.values() for one in some.values()}
@@ -120,27 +136,17 @@ def forget(
         edit.counts = {"examples": whole + gone["examples"], "pooled": gone["pool"]}
         if erase:
             proposals.delete_stale(tx)
-        edit.erases = erase
-        edit.summary = (
-            f"{'Erased' if erase else 'Forgot'} {what}{counted(edit.counts['examples'], 'example')}"
-            f" and {counted(edit.counts['pooled'], 'pooled item')}."
-        )
+        edit.final = edit.erases = erase
+        parts = [counted(edit.counts["examples"], "example"), counted(gone["pool"], "pooled item")]
+        if gone["checks"]:
+            edit.counts["checks"] = gone["checks"]
+            parts = [
+                *(parts if whole or gone["examples"] or gone["pool"] else []),
+                counted(gone["checks"], "check"),
+            ]
+        edit.summary = f"{'Erased' if erase else 'Forgot'} {what}{' and '.join(parts)}."
 
     return change(state, "forget", step)
-
-
-def set_reject_share(state: State, share: float | None) -> Change:
-    check_share(share)
-
-    def step(edit: Edit) -> None:
-        if share:
-            edit.before.retention.require_relearning("tell which score rejects that share")
-        settings.set_policy(edit.tx, edit.number, Policy(share))
-        edit.summary = "The model sets its own threshold."
-        if share is not None:
-            edit.summary = f"The threshold rejects about {share * 100:g}% of known items."
-
-    return change(state, "threshold", step)
 
 
 def rebuild(state: State, choice: encoders.Choice) -> Change:
@@ -159,10 +165,10 @@ def rebuild(state: State, choice: encoders.Choice) -> Change:
             rows = items.digests(edit.tx, place).items()
             items.set_vectors(edit.tx, place, ((vectors[own], number) for number, own in rows))
         settings.set_encoder(edit.tx, identity)
-        edit.afresh, edit.summary = True, f"Rebuilt on the encoder {identity.name}."
+        edit.final, edit.summary = True, f"Rebuilt on the encoder {identity.name}."
 
     state.encoders.offer(identity, new.get(identity))
-    result = change(state, "rebuild", step)
+    result = change(state, "rebuild", step, afresh=True)
     state.encoders.choice = choice
     return result
 

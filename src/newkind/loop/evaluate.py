@@ -1,5 +1,6 @@
 """Measure a model: on labelled items, or on its own examples."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,9 +14,11 @@ from newkind.items.pictures import Picture, caption
 from newkind.loop.encoding import check_language
 from newkind.loop.export import thumbnail, thumbnail_of
 from newkind.loop.predict import predict
+from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
 from newkind.methods import NO_CLASS
-from newkind.store import examples
+from newkind.store import checks, examples
+from newkind.store.entries import encoded
 
 
 def on_items(state: State, items: Sequence[Item], labels: Sequence[Label | None]) -> Evaluation:
@@ -37,7 +40,30 @@ def on_items(state: State, items: Sequence[Item], labels: Sequence[Label | None]
         )
         for row, one in zip(rows, predictions, strict=True)
     ]
-    return evaluate(outcomes, snapshot.threshold, estimated=False, skipped=len(items) - len(rows))
+    return _evaluation(outcomes, snapshot, len(items))
+
+
+def on_checks(state: State) -> Evaluation:
+    with state.reading() as (tx, snapshot):
+        rows, count = checks.unlearned(tx), checks.count(tx)
+    if not rows:
+        cause = "examples repeat all its checks" if count else "the model has no check"
+        raise InputError(f"nothing to evaluate: {cause}")
+    known = {folded(label): label for label in snapshot.classes}
+    scores = snapshot.scores(encoded([entry for entry, _ in rows.values()]))
+    outcomes = [
+        Outcome(
+            number,
+            entry.item,
+            None if label is None else known.get(folded(label)),
+            prediction,
+            partial(thumbnail, state, "checks", number) if entry.form else None,
+        )
+        for (number, (entry, label)), prediction in zip(
+            rows.items(), snapshot.predictions(scores), strict=True
+        )
+    ]
+    return _evaluation(outcomes, snapshot, count)
 
 
 def estimate(state: State) -> Evaluation:
@@ -65,5 +91,11 @@ def estimate(state: State) -> Evaluation:
     ]
     if not outcomes:
         raise InputError("nothing to estimate from: no class has two examples")
-    skipped = len(numbers) - len(outcomes)
-    return evaluate(outcomes, snapshot.threshold, estimated=True, skipped=skipped)
+    return _evaluation(outcomes, snapshot, len(numbers), estimated=True)
+
+
+def _evaluation(
+    outcomes: list[Outcome], snapshot: Snapshot, rows: int, *, estimated: bool = False
+) -> Evaluation:
+    threshold = snapshot.threshold if snapshot.cuts is None else -math.inf
+    return evaluate(outcomes, threshold, estimated=estimated, skipped=rows - len(outcomes))

@@ -40,6 +40,7 @@ def explain(state: State, item: Item) -> Explanation:
         snapshot.threshold,
         _similar(state, encoded[:1]),
         [(text[start:end], loss) for (start, end), loss in zip(spans, losses, strict=True)],
+        None if snapshot.cuts is None else min(float(snapshot.cuts[best]), 1),
     )
 
 

@@ -2,17 +2,19 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from newkind import formats
-from newkind.errors import Message, NotFoundError, Option
-from newkind.items.labels import Label
+from newkind.errors import InputError, Message, NotFoundError, Option
+from newkind.items.labels import Label, folded
 from newkind.items.pictures import Picture, caption
 from newkind.loop.redact import redact
 from newkind.loop.state import State
 from newkind.plurals import counted
-from newkind.results import PooledItem
-from newkind.store import examples, history, items, pool, proposals, settings
+from newkind.results import Check, PooledItem, Question
+from newkind.store import checks, examples, history, items, pool, proposals, settings
 
 log = logging.getLogger("newkind")
 
@@ -48,30 +50,78 @@ def export_model(state: State, target: Path) -> int:
         redact(tx, history.end_undo(tx, 0), former_names=True)
         count = sum(examples.sizes(tx).values())
     copy.vacuum()
-    copy.back_up(target, like=state.store.path)
+    copy.back_up(target)
     return count
 
 
 def export_pool(state: State, target: Target) -> int:
     with state.store.read() as tx:
-        names: dict[int | None, Label] = {
-            proposal.id: proposal.name for proposal in proposals.select(tx, members=0)
-        }
-        pooled, encoder = pool.select(tx), settings.encoder(tx, state=False)
-    heading = "image" if encoder and encoder.kind == "picture" else "text"
-    columns = [heading, "id", "time", "unknown", "proposal", "proposal_name"]
+        found = proposals.select(tx, members=0)
+        names: dict[int | None, Label] = {proposal.id: proposal.name for proposal in found}
+        pooled = pool.select(tx)
+    columns = [
+        "id",
+        "time",
+        "unknown",
+        "proposal",
+        "proposal_name",
+        "predicted",
+        "best",
+        "confidence",
+        "revision",
+    ]
     rows = [
-        (caption(one.item), one.id, _time(one), one.unknown, one.proposal, names.get(one.proposal))
+        (
+            one.item,
+            one.id,
+            _time(one),
+            one.unknown,
+            one.proposal,
+            names.get(one.proposal),
+            one.label,
+            one.best,
+            one.confidence and round(one.confidence, 4),
+            one.revision,
+        )
         for one in pooled
     ]
+    return _write(state, target, columns, rows)
+
+
+def export_checks(state: State, target: Target, none: str | None) -> int:
+    with state.store.read() as tx:
+        held = checks.select(tx)
+    none = formats.NONE_LABEL if none is None else none
+    if any(one.label is not None and folded(one.label) == folded(none) for one in held):
+        raise InputError(f"{none!r} is a class; pass ", Option("none"), " with another label")
+    rows = [
+        (one.item, none if one.label is None else one.label, one.id, _time(one)) for one in held
+    ]
+    return _write(state, target, ["label", "id", "time"], rows)
+
+
+def export_questions(state: State, target: Target, questions: Sequence[Question]) -> int:
+    rows = [(q.item, None, q.best, round(q.confidence, 4), q.id, q.number) for q in questions]
+    return _write(state, target, ["label", "best", "confidence", "id", "number"], rows)
+
+
+def _write(
+    state: State, target: Target, columns: list[str], rows: Sequence[tuple[Any, ...]]
+) -> int:
+    """Each row starts with its item, which `columns` leaves out."""
+    with state.store.read() as tx:
+        encoder = settings.encoder(tx, state=False)
+    columns = ["image" if encoder and encoder.kind == "picture" else "text", *columns]
     with formats.write_table(target, columns) as writer:
-        writer.write([dict(zip(columns, row, strict=True)) for row in rows])
+        writer.write(
+            [dict(zip(columns, (caption(item), *rest), strict=True)) for item, *rest in rows]
+        )
     for note in writer.notes:
         log.info("%s", note)
-    return len(pooled)
+    return len(rows)
 
 
-def _time(row: PooledItem) -> str:
+def _time(row: PooledItem | Check) -> str:
     return row.time.isoformat(timespec="seconds")
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from newkind.errors import InputError, ManyClassesError, Option
 from newkind.items import Id, Item
@@ -18,7 +19,6 @@ from newkind.plurals import counted
 from newkind.results import Change
 from newkind.store import Transaction, classes, examples, pool, settings
 from newkind.store.entries import Entry
-from newkind.store.settings import Policy
 
 log = logging.getLogger("newkind")
 
@@ -106,7 +106,9 @@ def learn(
         corrected = examples.withdraw(edit.tx, edit.number, rows)
         added = edit.learn(rows)
         if closed:
-            settings.set_policy(edit.tx, edit.number, Policy(reject_share=0))
+            settings.set_policy(
+                edit.tx, edit.number, replace(edit.before.checkpoint.policy, reject_share=0)
+            )
         pool.remove_learned(edit.tx, edit.number)
         examples.inherit_ids(edit.tx, edit.number)
 

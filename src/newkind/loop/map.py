@@ -27,7 +27,7 @@ def draw(state: State) -> list[Island]:
     with state.store.read() as tx:
         groups = [*_classes(state, tx), *_proposals(tx)]
         older = max(pool.count(tx, unknown=True) - MOST_LOOSE, 0)
-        latest = pool.select(tx, unknown=True, offset=older)
+        latest = pool.select(tx, pool.Filter(unknown=True), offset=older)
         loose = _pooled(tx, [one.number for one in latest if one.proposal is None])
     if not (groups := [*groups, *_grouped(*loose)]):
         return []

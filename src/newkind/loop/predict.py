@@ -1,7 +1,7 @@
 """Predict, and prepare what was predicted for the pool."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from newkind import progress
@@ -26,21 +26,10 @@ class Predicted:
     """Each item that is not blank, by its place."""
     encoder: Identity | None = field(default=None, repr=False)
 
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @property
-    def unknown(self) -> int:
-        return sum(row.unknown for row in self.rows.values())
-
     @property
     def nbytes(self) -> int:
         entries = [row.entry for row in self.rows.values()]
         return sum(len(one.item) + len(one.vector) + len(one.file or b"") for one in entries)
-
-    def only(self, keep: Sequence[bool]) -> "Predicted":
-        """With a flag for each item that was given, whether to pool it."""
-        return replace(self, rows={place: row for place, row in self.rows.items() if keep[place]})
 
 
 def for_the_pool(
@@ -84,6 +73,10 @@ def predict(
                     entry = Entry.of(
                         items[place], digest(plain[place]), vector, *details[place], file
                     )
-                    result.rows[place] = pool.Row(entry, result.predictions[place].label is None)
+                    result.rows[place] = _row(entry, result.predictions[place], snapshot)
             advance(len(places))
     return result
+
+
+def _row(entry: Entry, one: Prediction, snapshot: Snapshot) -> pool.Row:
+    return pool.Row(entry, one.label is None, one.best, one.confidence, snapshot.revision)

@@ -1,7 +1,7 @@
 """Look at proposals, reshape them, and decide them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from numbers import Integral
 from typing import TypeVar
@@ -25,7 +25,7 @@ class Proposals:
     Reshaping them changes no answer, so it is no part of the history.
     """
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: Callable[[], State]) -> None:
         self._state = state
 
     def __iter__(self) -> Iterator[Proposal]:
@@ -36,30 +36,30 @@ class Proposals:
 
     def summaries(self, *, members: int | None) -> list[Proposal]:
         """All of them, each with only its most typical `members`."""
-        with self._state.store.read() as tx:
+        with self._state().store.read() as tx:
             return proposals.select(tx, members=members)
 
     def get(self, proposal: int) -> Proposal:
         """The proposal with this id."""
-        with self._state.store.read() as tx:
+        with self._state().store.read() as tx:
             return _find(tx, [proposal])[0]
 
     def rename(self, proposal: int, name: Label) -> Proposal:
         """Change the name that `accept` will use."""
         label = class_name(name)
-        with self._state.store.write() as tx:
+        with self._state().store.write() as tx:
             proposals.rename(tx, _find(tx, [proposal])[0].id, label, _class_named(tx, label))
             return _find(tx, [proposal])[0]
 
     def drop(self, proposal: int, numbers: Iterable[int]) -> Proposal:
         """Leave these members out of the proposal. They stay in the pool."""
-        with self._state.store.write() as tx:
+        with self._state().store.write() as tx:
             proposals.release(tx, _left_out(_find(tx, [proposal]), numbers))
             return _find(tx, [proposal])[0]
 
     def merge(self, ids: Iterable[int]) -> Proposal:
         """One new proposal in place of these, under the name of the first."""
-        with self._state.store.write() as tx:
+        with self._state().store.write() as tx:
             first, *_ = parts = _find(tx, _listed(ids))
             draft = Draft(
                 first.name,
@@ -75,8 +75,8 @@ class Proposals:
         from newkind.loop.discover import halves
 
         taken = [other.name for other in self.summaries(members=0) if other.id != proposal]
-        drafts = halves(self._state, self.get(proposal), taken=taken)
-        with self._state.store.write() as tx:
+        drafts = halves(self._state(), self.get(proposal), taken=taken)
+        with self._state().store.write() as tx:
             return _replace(tx, _find(tx, [proposal]), drafts)
 
 
@@ -135,7 +135,7 @@ def dismiss(state: State, ids: int | Iterable[int]) -> Change:
 def _decide(edit: Edit, chosen: Sequence[Proposal], by_class: Mapping[int, int | None]) -> int:
     """Learn pooled items, each under its class's number. Returns how many were new."""
     entries = pool.entries(edit.tx, by_class)
-    items.remove(edit.tx, "pool", edit.number, by_class)
+    items.remove(edit.tx, "pool", edit.number, by_class.keys() - pool.checked(edit.tx, by_class))
     added = edit.learn([(entry, by_class[number]) for number, entry in entries.items()])
     examples.inherit_ids(edit.tx, edit.number)
     proposals.remove(edit.tx, edit.number, [proposal.id for proposal in chosen])

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
-from newkind.arrays import Floats
+from newkind.arrays import Flags, Floats, from_arrays
 from newkind.encoders import Identity
 from newkind.encoders.encoded import Encoded
 from newkind.items.labels import Label
+from newkind.loop.calibration import Calibrated
 from newkind.loop.encoding import Encoders
 from newkind.loop.retention import Mode, Retention
 from newkind.methods import Classifier
-from newkind.results import Prediction
+from newkind.results import Prediction, Promise
 from newkind.store import DamageError
 from newkind.store.checkpoint import Checkpoint
 
@@ -53,37 +54,64 @@ class Snapshot:
         return list(self.labels.values())
 
     @cached_property
+    def calibrated(self) -> Calibrated | None:
+        stored = self.checkpoint.arrays["calibration"]
+        return from_arrays(Calibrated, stored) if stored else None
+
+    @property
+    def cuts(self) -> Floats | None:
+        """Under a precision target, the confidence from which each class is answered."""
+        return self.calibrated.cuts if self.calibrated else None
+
+    @property
+    def promise(self) -> Promise:
+        if self.calibrated is None:
+            return Promise("examples", self.checkpoint.policy.precision)
+        return self.calibrated.promise(self.checkpoint.policy.precision, self.classes)
+
+    @cached_property
     def threshold(self) -> float:
+        """Below this score, an item looks like no class."""
+        share = self.checkpoint.policy.reject_share
         if self.classifier is None:
             return np.inf
-        return self.classifier.calibration.threshold_for(
-            self.checkpoint.policy.reject_share, self.classifier.held_out.scores
-        )
+        if share is None and self.calibrated:
+            return self.calibrated.calibration.threshold
+        return self.classifier.calibration.threshold_for(share, self.classifier.held_out.scores)
 
     def scores(self, items: Encoded) -> Floats:
         if self.classifier is None:
             return np.zeros((len(items), 0), np.float32)
         return self.classifier.scores(items)
 
+    def answered(self, scores: Floats) -> Flags:
+        """Which items get their best class as their label."""
+        if self.cuts is None:
+            return np.asarray(scores.max(axis=1, initial=-np.inf) >= self.threshold)
+        return np.asarray(self._confidences(scores).max(axis=1) >= self.cuts[scores.argmax(axis=1)])
+
     def predictions(self, scores: Floats) -> list[Prediction]:
         if self.classifier is None:
             return [Prediction(None, None, 0.0, 0.0) for _ in scores]
-        confidences = self.classifier.calibration.confidences(scores)
-        classes, threshold = self.classes, self.threshold
+        confidences, classes = self._confidences(scores), self.classes
         return [
             Prediction(
-                classes[best] if top >= threshold else None,
-                classes[best],
-                chance,
-                top,
-                classes,
-                row,
+                classes[best] if answered else None, classes[best], chance, top, classes, row
             )
-            for best, top, chance, row in zip(
+            for best, answered, top, chance, row in zip(
                 scores.argmax(axis=1).tolist(),
+                self.answered(scores).tolist(),
                 scores.max(axis=1).tolist(),
                 confidences.max(axis=1).tolist(),
                 confidences,
                 strict=True,
             )
         ]
+
+    def _confidences(self, scores: Floats) -> Floats:
+        if self.calibrated:
+            return self.calibrated.calibration.confidences(scores)
+        own = cast("Classifier", self.classifier).calibration
+        return (own.closed() if self.checkpoint.policy.reject_share == 0 else own).confidences(
+            scores
+        )

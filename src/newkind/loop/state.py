@@ -15,8 +15,19 @@ from newkind.loop.encoding import Encoders, check_device
 from newkind.loop.retention import Delta, Mode, Problem, Retention
 from newkind.loop.snapshot import Snapshot
 from newkind.methods import TrainingSet
-from newkind.store import Store, Transaction, arrays, checkpoint, classes, examples, settings
+from newkind.store import (
+    LockedError,
+    Store,
+    Transaction,
+    arrays,
+    checkpoint,
+    classes,
+    examples,
+    settings,
+)
 from newkind.store.checkpoint import Checkpoint
+
+PREDICTING_PATIENCE = 2  # seconds to wait for a lock
 
 
 class State:
@@ -26,6 +37,8 @@ class State:
         """Held through a change, so that this process's threads do not fit in vain."""
         self.latest: Snapshot | None = None
         self._loading, self._refitted = threading.Lock(), False
+        self._collecting_into: list[str | None] = []
+        self._patience = PREDICTING_PATIENCE
 
     @classmethod
     def open(
@@ -57,9 +70,9 @@ class State:
             chosen.get(stored_encoder)
         return cls(store, chosen)
 
-    def snapshot(self, tx: Transaction | None = None) -> Snapshot:
+    def snapshot(self, tx: Transaction | None = None, patience: float | None = None) -> Snapshot:
         """The latest, whichever process wrote it."""
-        with nullcontext(tx) if tx else self.store.read() as reading:
+        with nullcontext(tx) if tx else self.store.read(patience) as reading:
             revision, latest = settings.revision(reading), self.latest
             if latest is None or latest.revision != revision:
                 with self._loading:
@@ -84,10 +97,38 @@ class State:
         self._refitted = True
         return replace(saved, arrays={**saved.arrays, **fit.arrays})
 
+    def current(self) -> Snapshot:
+        """To predict with: the latest or, while the file stays locked, the last that was read."""
+        if (latest := self.latest) is None:
+            return self.snapshot()
+        if self._collecting_into == [latest.revision]:
+            return latest
+        try:
+            latest, self._patience = self.snapshot(patience=self._patience), PREDICTING_PATIENCE
+        except LockedError:
+            self._patience = 0
+        return latest
+
+    @contextmanager
+    def collecting(self) -> Iterator[Transaction]:
+        """A write that leaves the revision alone, so that predictions need not wait for it."""
+        revision: list[str | None] = []
+        try:
+            with self.store.write() as tx:
+                revision.append(settings.revision(tx))
+                self._collecting_into = revision
+                yield tx
+        finally:
+            revision.clear()
+
     @contextmanager
     def reading(self) -> Iterator[tuple[Transaction, Snapshot]]:
         with self.store.read() as tx:
             yield tx, self.snapshot(tx)
+
+    def copy(self) -> "State":
+        """In memory, for changes that nobody else is to see."""
+        return State(self.store.copy(), self.encoders.portable(None))
 
     def retention(self, tx: Transaction) -> Retention:
         """Without loading what the model has learned."""

@@ -1,5 +1,6 @@
 """The confidence from which answers keep a precision, with a margin for the number of checks."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -63,6 +64,11 @@ def find_cuts(
     return Cuts(least, answered, shortfalls)
 
 
+def fewest_checks(precision: float) -> int:
+    """What it takes to promise this precision, if every one is answered rightly."""
+    return math.ceil(MARGIN**2 * precision / (1 - precision))
+
+
 def sweep(confidences: Floats, right: Flags) -> tuple[Floats, Ints, Ints]:
     """Each distinct confidence, highest first, with the rows that reach it and the right ones."""
     order = np.argsort(-confidences, kind="stable")
@@ -80,7 +86,7 @@ def wilson(hits: Ints, counts: Ints, errors: float) -> NDArray[np.float64]:
 def _more_checks(cuts: Floats, counts: Ints, hits: Ints, target: float) -> int | None:
     """How many more would give some cut its margin, if they were like those so far."""
     total = counts[-1] if len(counts) else 0
-    flawless = MARGIN**2 * target / (1 - target)  # what it takes if every one is right
+    flawless = fewest_checks(target)
     expected = np.cumsum(cuts * np.diff(counts, prepend=0)) / counts
     leads = (hits + IMAGINED_CHECKS * expected) / (counts + IMAGINED_CHECKS) - target
     if (hopeful := leads > 0).any():

@@ -12,6 +12,10 @@ def labels(tx: Transaction) -> dict[int, Label]:
     return dict(tx.run("SELECT number, label FROM classes WHERE removed IS NULL ORDER BY label"))
 
 
+def numbers(tx: Transaction) -> dict[Label | None, int]:
+    return {label: number for number, label in labels(tx).items()}
+
+
 def successors(tx: Transaction) -> dict[int, int]:
     """The present class for each number that leads to one, also through merges."""
     found = {number: number for number in labels(tx)}
@@ -28,19 +32,29 @@ def add(tx: Transaction, change: int, label: Label) -> int:
     return number
 
 
-def rename(tx: Transaction, change: int, number: int, label: Label) -> None:
+def descriptions(tx: Transaction) -> dict[int, str]:
+    """Of the classes that were described, and so need no example. Each may be empty."""
+    query = "SELECT number, description FROM classes WHERE removed IS NULL"
+    return dict(tx.run(f"{query} AND description IS NOT NULL"))
+
+
+def present_labels(tx: Transaction) -> dict[int, Label]:
+    """The label that each number leads to now, also through merges."""
+    found = labels(tx)
+    return {number: found[successor] for number, successor in successors(tx).items()}
+
+
+def revise(
+    tx: Transaction, change: int, number: int, label: Label, description: str | None
+) -> None:
     remove(tx, change, [number])
-    tx.run(
-        "INSERT INTO classes SELECT number, ?, removed, NULL, description FROM classes "
-        "WHERE number = ? AND removed = ?",
-        *(label, number, change),
-    )
+    tx.run("INSERT INTO classes VALUES (?, ?, ?, NULL, ?)", number, label, change, description)
 
 
 def merge(tx: Transaction, change: int, sources: Iterable[int], target: int) -> None:
     tx.run_each("INSERT INTO merges VALUES (?, ?, ?, NULL)", ((n, target, change) for n in sources))
 
 
-def remove(tx: Transaction, change: int, numbers: Iterable[int]) -> None:
+def remove(tx: Transaction, change: int, gone: Iterable[int]) -> None:
     query = f"UPDATE classes SET removed = ? WHERE removed IS NULL AND number {AMONG}"
-    tx.run(query, change, numbers)
+    tx.run(query, change, gone)

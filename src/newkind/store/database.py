@@ -47,6 +47,10 @@ class DamageError(Exception):
     """Raised inside a transaction by whatever finds the file's contents to be wrong."""
 
 
+class LockedError(ModelFileError):
+    """Another process has held the file for longer than the caller would wait."""
+
+
 class Transaction:
     """Only the store's own modules run statements."""
 
@@ -111,9 +115,9 @@ class Store:
             self._connections = self._open(create=create)
 
     @contextmanager
-    def read(self) -> Iterator[Transaction]:
+    def read(self, patience: float | None = None) -> Iterator[Transaction]:
         """Writers wait for it, so do no slow work inside."""
-        with self._explained(), self._transaction(self._current(), "BEGIN") as tx:
+        with self._explained(), self._transaction(self._current(), "BEGIN", patience) as tx:
             yield tx
 
     @contextmanager
@@ -138,12 +142,13 @@ class Store:
     def copy(self) -> "Store":
         """The whole model, in memory."""
         copy = Store()
+        copy.path = self.path  # for messages, and for the rights of its backups
         with copy._connections.borrow() as db, self.read() as tx:
             tx._db.backup(db)
         return copy
 
-    def back_up(self, target: Path, like: Path | None) -> None:
-        """Write a new file, which is no more open to others than `like` is."""
+    def back_up(self, target: Path) -> None:
+        """Write a new file, which is no more open to others than the model is."""
         if target.exists():
             raise InputError(target, " exists already; a copy never overwrites a file")
         try:
@@ -151,8 +156,8 @@ class Store:
                 draft = Path(folder) / target.name
                 with self.read() as tx, closing(sqlite3.connect(draft)) as copy:
                     tx._db.backup(copy)
-                if like:
-                    draft.chmod(like.stat().st_mode | 0o200)
+                if self.path:
+                    draft.chmod(self.path.stat().st_mode | 0o200)
                 draft.replace(target)
         except OSError as error:
             raise InputError("cannot write ", target, f": {error.strerror}") from error
@@ -162,9 +167,11 @@ class Store:
         self._connections.close()
 
     @contextmanager
-    def _transaction(self, connections: _Connections, begin: str) -> Iterator[Transaction]:
+    def _transaction(
+        self, connections: _Connections, begin: str, patience: float | None = None
+    ) -> Iterator[Transaction]:
         with connections.borrow() as db:
-            if self._begin(db, begin) != migrations.FORMAT:
+            if self._begin(db, begin, patience) != migrations.FORMAT:
                 connections.stamp = (-1,)  # so that the next call opens it afresh
                 raise self._error("was overwritten while it was in use; try again")
             yield Transaction(db)
@@ -220,7 +227,7 @@ class Store:
                 return _Connections(copy, self._stamp())
         return _Connections(uri, (stamp or self._stamp())[:2])
 
-    def _begin(self, db: sqlite3.Connection, begin: str) -> int:
+    def _begin(self, db: sqlite3.Connection, begin: str, patience: float | None = None) -> int:
         """Take the lock, so that no later statement has to wait. Returns the file's format."""
 
         def attempt() -> int:
@@ -230,17 +237,18 @@ class Store:
             db.execute(begin)
             return migrations.format_of(db)
 
-        return self._patiently(attempt)
+        return self._patiently(attempt, patience)
 
-    def _patiently(self, attempt: Callable[[], Result]) -> Result:
+    def _patiently(self, attempt: Callable[[], Result], patience: float | None = None) -> Result:
         start, said = time.monotonic(), False
         while True:
             try:
                 return attempt()
             except sqlite3.OperationalError as error:
-                waited = time.monotonic() - start
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or waited > PATIENCE:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                     raise
+            if (waited := time.monotonic() - start) > (PATIENCE if patience is None else patience):
+                raise LockedError(self._error(_CAUSES[sqlite3.SQLITE_BUSY]).message)
             if waited > QUIET_WAIT and not said:
                 said = True
                 log.warning(Message("Waiting for ", self.path or "", ", which is locked."))
@@ -263,8 +271,9 @@ class Store:
 
 def _connect(uri: str) -> sqlite3.Connection:
     db = sqlite3.connect(uri, ATTEMPT, isolation_level=None, check_same_thread=False, uri=True)
-    for setting in ("foreign_keys = ON", "trusted_schema = OFF", "secure_delete = ON"):
-        db.execute(f"PRAGMA {setting}")
+    for setting in ("foreign_keys", "secure_delete", "recursive_triggers"):  # the last for REPLACE
+        db.execute(f"PRAGMA {setting} = ON")
+    db.execute("PRAGMA trusted_schema = OFF")
     db.create_function("casefold", 1, str.casefold, deterministic=True)
     return db
 

@@ -45,6 +45,17 @@ DELETE FROM pool WHERE removed IS NULL AND number NOT IN
 DROP INDEX pool_by_digest;
 CREATE UNIQUE INDEX pool_by_digest ON pool (digest, coalesce(CAST(id AS TEXT), ''))
     WHERE removed IS NULL;
+CREATE TABLE pool_sizes (unknown INTEGER PRIMARY KEY, items INTEGER NOT NULL);
+INSERT INTO pool_sizes SELECT value,
+    (SELECT count(*) FROM pool WHERE removed IS NULL AND unknown = value)
+    FROM json_each('[0, 1]');
+CREATE TRIGGER pool_grows AFTER INSERT ON pool BEGIN
+    UPDATE pool_sizes SET items = items + 1 WHERE unknown = new.unknown; END;
+CREATE TRIGGER pool_shrinks AFTER DELETE ON pool WHEN old.removed IS NULL BEGIN
+    UPDATE pool_sizes SET items = items - 1 WHERE unknown = old.unknown; END;
+CREATE TRIGGER pool_moves AFTER UPDATE OF unknown, removed ON pool BEGIN
+    UPDATE pool_sizes SET items = items + (new.removed IS NULL AND unknown = new.unknown)
+        - (old.removed IS NULL AND unknown = old.unknown); END;
 CREATE TABLE floods (pooled INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
 
 DROP TRIGGER examples_let_go;

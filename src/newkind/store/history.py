@@ -1,8 +1,10 @@
 """The list of changes, and undoing them."""
 
 import json
+from typing import Any
 
-from newkind.results import Change
+from newkind.results import Change, Effect, Hurt
+from newkind.store import classes
 from newkind.store.database import Transaction
 from newkind.store.entries import moment
 from newkind.store.items import PLACES
@@ -16,26 +18,61 @@ def next_number(tx: Transaction) -> int:
 
 
 def touched(tx: Transaction, change: int) -> set[str]:
-    """The tables in which the change added or removed a row."""
+    """The tables, and the parts of arrays, in which the change added or removed a row."""
     marks = [(table, "added") for table in _ADDED] + [(table, "removed") for table in _REMOVED]
-    return {t for t, mark in marks if tx.value(f"SELECT 1 FROM {t} WHERE {mark} = ?", change)}
+    tables = {t for t, mark in marks if tx.value(f"SELECT 1 FROM {t} WHERE {mark} = ?", change)}
+    return tables | {part for (part,) in tx.run("SELECT part FROM arrays WHERE added = ?", change)}
 
 
 def add(tx: Transaction, change: Change) -> None:
+    numbers, effect = classes.numbers(tx), change.effect or Effect()
+    stored = {
+        "checks": effect.checks,
+        "answered": [effect.answered_before, effect.answered_after],
+        "precision": [effect.precision_before, effect.precision_after],
+        # By number, so that a name can be erased.
+        "hurt": [[numbers[h.label], h.checks, h.right_before, h.right_after] for h in effect.hurt],
+        "pool": [effect.pooled, effect.changed],
+        "rejected": effect.rejected,
+    }
     tx.run(
-        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 'undoable', NULL)",
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 'undoable', ?)",
         *(change.number, change.time.timestamp(), change.action, change.summary),
         *(json.dumps(change.counts), change.accuracy_before, change.accuracy_after),
+        json.dumps(stored),
     )
 
 
 def select(tx: Transaction) -> list[Change]:
     """Oldest first."""
-    return [
-        Change(number, moment(seconds), action, summary, json.loads(counts), *rest)
-        for number, seconds, action, summary, counts, *rest, _ in tx.run(
-            "SELECT * FROM changes ORDER BY number"
+    labels = classes.present_labels(tx)
+
+    def effect(stored: dict[str, Any]) -> Effect:
+        (answered, answered_now), (precision, precision_now) = (
+            stored["answered"],
+            stored["precision"],
         )
+        hurt = [Hurt(labels[n], *counts) for n, *counts in stored["hurt"] if n in labels]
+        shares, (pooled, changed) = (
+            (answered, answered_now, precision, precision_now),
+            stored["pool"],
+        )
+        return Effect(stored["checks"], *shares, hurt, pooled, changed, stored["rejected"])
+
+    rows = tx.run("SELECT * FROM changes ORDER BY number")
+    return [
+        Change(
+            n,
+            moment(time),
+            action,
+            said,
+            json.loads(counts),
+            was,
+            now,
+            state,
+            more and effect(json.loads(more)),
+        )
+        for n, time, action, said, counts, was, now, state, more in rows
     ]
 
 

@@ -1,12 +1,13 @@
 """The pooled items of a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from newkind.arrays import Floats
+from newkind.items.labels import Label
 from newkind.results import PooledItem
-from newkind.store import items
+from newkind.store import classes, items
 from newkind.store.database import AMONG, Transaction
 from newkind.store.entries import Entry, moment, unpack
 
@@ -18,10 +19,26 @@ _IS_CHECK = _IS_EXAMPLE.replace("examples", "checks")
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """A collected item."""
+    """A collected item, with what was predicted."""
 
     entry: Entry
     unknown: bool
+    best: Label | None
+    confidence: float
+    revision: str | None
+
+
+@dataclass(frozen=True)
+class Filter:
+    """None leaves a condition out."""
+
+    unknown: bool | None = None
+    answered_as: Iterable[int] | None = None
+    """Class numbers."""
+    search: str = ""
+    since: float | None = None
+    until: float | None = None
+    numbers: Iterable[int] | None = None
 
 
 def add(tx: Transaction, rows: Sequence[Row], *, known: bool) -> None:
@@ -29,23 +46,25 @@ def add(tx: Transaction, rows: Sequence[Row], *, known: bool) -> None:
 
     An example is pooled only under an id that is new to it, so that the id can still erase it.
     """
+    numbers = classes.numbers(tx)
     tx.run_each(
-        """INSERT OR IGNORE INTO pool (digest, unknown, id, time, vector, item, form)
-        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE coalesce(
+        """INSERT OR IGNORE INTO pool
+        (digest, unknown, id, time, vector, item, form, answered, best, confidence, revision)
+        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, NOT ?2, ?9, ?10, ?11 WHERE coalesce(
             (SELECT min(?3 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM ids WHERE example = number
                 AND CAST(id AS TEXT) = CAST(?3 AS TEXT) AND ids.removed IS NULL))
             FROM examples WHERE digest = ?1 AND examples.removed IS NULL), ?2 OR ?8)""",
         (
-            (e.digest, row.unknown, e.id, e.time, e.vector, e.item, e.form, known)
+            (e.digest, row.unknown, e.id, e.time, e.vector, e.item, e.form, known, *predicted)
             for row in rows
-            for e in [row.entry]
+            for e, *predicted in [(row.entry, numbers.get(row.best), row.confidence, row.revision)]
         ),
     )
     items.add_files(tx, "pool", (row.entry for row in rows))
 
 
 def count(tx: Transaction, *, unknown: bool) -> int:
-    return int(tx.value("SELECT count(*) FROM pool WHERE removed IS NULL AND unknown = ?", unknown))
+    return int(tx.value("SELECT items FROM pool_sizes WHERE unknown = ?", unknown))
 
 
 def evict(tx: Transaction, count: int, *, unknown: bool) -> int:
@@ -75,33 +94,68 @@ def mark_flood(tx: Transaction, numbers: Iterable[int]) -> None:
 
 def select(
     tx: Transaction,
+    only: Filter | None = None,
     *,
-    unknown: bool | None = None,
     proposal: int | None = None,
+    least_sure_first: bool = False,
     limit: int | None = None,
     offset: int = 0,
+    labels: Mapping[int, Label] | None = None,
 ) -> list[PooledItem]:
-    """Oldest first or, of one proposal, most typical first."""
-    filters: dict[str, Any] = {"unknown = ?": unknown, "proposal = ?": proposal}
-    given = {test: value for test, value in filters.items() if value is not None}
+    """Oldest first or, of one proposal, most typical first. `labels` spares reading them again."""
+    only, labels = only or Filter(), labels or classes.present_labels(tx)
+    conditions: dict[str, Any] = {
+        "unknown = ?": only.unknown,
+        f"answered AND best {AMONG}": only.answered_as,
+        "instr(casefold(item || ' ' || coalesce(id, '')), ?)": only.search.casefold() or None,
+        "time >= ?": only.since,
+        "time < ?": only.until,
+        f"number {AMONG}": only.numbers,
+        "proposal = ?": proposal,
+    }
+    given = {test: value for test, value in conditions.items() if value is not None}
+    order = (
+        "rank" if proposal else "confidence NULLS LAST, number" if least_sure_first else "number"
+    )
     rows = tx.run(
-        f"SELECT number, id, time, unknown, proposal, {items.given_columns('pool')} "
-        f"FROM {' AND '.join([_WITH_MEMBERS, *given])} "
-        f"ORDER BY {'number' if proposal is None else 'rank'} LIMIT ? OFFSET ?",
+        "SELECT number, id, time, unknown, proposal, answered, best, confidence, revision, "
+        f"{items.given_columns('pool')} FROM {' AND '.join([_WITH_MEMBERS, *given])} "
+        f"ORDER BY {order} LIMIT ? OFFSET ?",
         *(*given.values(), -1 if limit is None else limit, offset),
     )
     return [
-        PooledItem(number, items.given(*item), own_id, moment(time), bool(is_unknown), holder)
-        for number, own_id, time, is_unknown, holder, *item in rows
+        PooledItem(
+            *(number, items.given(*item), own_id, moment(time), bool(unknown), holder),
+            *(labels.get(best) if answered else None, labels.get(best), chance, revision),
+        )
+        for number, own_id, time, unknown, holder, answered, best, chance, revision, *item in rows
     ]
 
 
-def entries(tx: Transaction, numbers: Iterable[int] | None = None) -> dict[int, Entry]:
-    """The items that have not become examples, by number."""
-    query = f"""SELECT number, item, digest, vector, id, time, form FROM pool
-        WHERE removed IS NULL AND NOT {_IS_EXAMPLE}"""
-    rows = tx.run(query) if numbers is None else tx.run(f"{query} AND number {AMONG}", numbers)
-    return {number: Entry(*rest) for number, *rest in rows}
+def entries(
+    tx: Transaction, numbers: Iterable[int] | None = None, *, labelled_too: bool = False
+) -> dict[int, Entry]:
+    """The items that are neither examples nor checks, by number."""
+    where = "removed IS NULL" + ("" if labelled_too else f" AND NOT ({_IS_EXAMPLE} OR {_IS_CHECK})")
+    if numbers is None:
+        return _entries(tx, where)
+    return _entries(tx, f"{where} AND number {AMONG}", numbers)
+
+
+def latest(tx: Transaction, count: int) -> dict[int, Entry]:
+    """A fair sample of the traffic, newest first. So it includes what has been learned since."""
+    return _entries(tx, f"removed IS NULL OR {_IS_EXAMPLE} ORDER BY 1 DESC LIMIT ?", count)
+
+
+def checked(tx: Transaction, numbers: Iterable[int]) -> set[int]:
+    """Those of these items that are checks."""
+    rows = tx.run(f"SELECT number FROM pool WHERE number {AMONG} AND {_IS_CHECK}", numbers)
+    return {number for (number,) in rows}
+
+
+def _entries(tx: Transaction, where: str, *values: object) -> dict[int, Entry]:
+    query = f"SELECT number, item, digest, vector, id, time, form FROM pool WHERE {where}"
+    return {number: Entry(*rest) for number, *rest in tx.run(query, *values)}
 
 
 def set_unknown(tx: Transaction, rows: Iterable[tuple[bool, int]]) -> None:

@@ -43,7 +43,7 @@ def select(
     tx: Transaction, ids: Iterable[int] | None = None, *, members: int | None = None
 ) -> list[Proposal]:
     """Largest first, each with at most `members` of its members."""
-    labels, successors = classes.labels(tx), classes.successors(tx)
+    labels = classes.present_labels(tx)
     rows = tx.run(
         f"""SELECT proposals.id, name, keywords, new, nearest, count(*) FROM proposals
         JOIN members ON proposal = proposals.id WHERE proposals.removed IS NULL
@@ -54,9 +54,11 @@ def select(
     found = []
     for proposal, name, keywords, new, number, size in rows.fetchall():
         # Its class may have been renamed or merged since it was suggested.
-        nearest = labels.get(successors.get(number, 0))
+        nearest = labels.get(number)
         shown = name if nearest is None or new else nearest
-        pooled = pool.select(tx, proposal=proposal, limit=members) if members != 0 else []
+        pooled = (
+            pool.select(tx, proposal=proposal, limit=members, labels=labels) if members != 0 else []
+        )
         found.append(
             Proposal(proposal, shown, json.loads(keywords), bool(new), nearest, size, pooled)
         )

@@ -98,6 +98,19 @@ CREATE INDEX pool_by_verdict ON pool (unknown) WHERE removed IS NULL;
 CREATE INDEX pool_by_time ON pool (time);
 CREATE INDEX pool_removed ON pool (removed) WHERE removed IS NOT NULL;
 
+-- How many live rows the pool has, since counting them would slow every write.
+CREATE TABLE pool_sizes (unknown INTEGER PRIMARY KEY, items INTEGER NOT NULL);
+INSERT INTO pool_sizes SELECT value,
+    (SELECT count(*) FROM pool WHERE removed IS NULL AND unknown = value)
+    FROM json_each('[0, 1]');
+CREATE TRIGGER pool_grows AFTER INSERT ON pool BEGIN
+    UPDATE pool_sizes SET items = items + 1 WHERE unknown = new.unknown; END;
+CREATE TRIGGER pool_shrinks AFTER DELETE ON pool WHEN old.removed IS NULL BEGIN
+    UPDATE pool_sizes SET items = items - 1 WHERE unknown = old.unknown; END;
+CREATE TRIGGER pool_moves AFTER UPDATE OF unknown, removed ON pool BEGIN
+    UPDATE pool_sizes SET items = items + (new.removed IS NULL AND unknown = new.unknown)
+        - (old.removed IS NULL AND unknown = old.unknown); END;
+
 -- The pooled items that came among many near-copies. They are the first to make way.
 CREATE TABLE floods (pooled INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
 

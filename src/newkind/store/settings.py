@@ -2,7 +2,8 @@
 
 import json
 import secrets
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from newkind.encoders import Identity
@@ -13,7 +14,12 @@ from newkind.store.database import DamageError, Transaction
 @dataclass(frozen=True)
 class Policy:
     reject_share: float | None = None
-    """None lets the method set its own threshold."""
+    """None leaves the threshold to the calibration."""
+    calibrated: bool = False
+    """Whether every change calibrates to the checks, or else to the pool."""
+    precision: float | None = None
+    classes: Mapping[int, float] = field(default_factory=dict)
+    """The classes that have a precision of their own, by number."""
 
 
 def get(tx: Transaction, name: str) -> Any:
@@ -30,12 +36,22 @@ def mode(tx: Transaction) -> dict[str, Any]:
 
 def policy(tx: Transaction) -> Policy:
     stored = _parsed(tx.value("SELECT policy FROM policies WHERE removed IS NULL")) or {}
-    return Policy(stored.get("reject_share"))
+    return Policy(
+        stored.get("reject_share"),
+        stored.get("calibrated", False),
+        stored.get("precision"),
+        dict(stored.get("classes", ())),
+    )
 
 
 def set_policy(tx: Transaction, change: int, new: Policy) -> None:
     if new != policy(tx):
-        stored = {"reject_share": new.reject_share}
+        stored = {
+            "reject_share": new.reject_share,
+            "calibrated": new.calibrated,
+            "precision": new.precision,
+            "classes": list(new.classes.items()),
+        }
         tx.run("UPDATE policies SET removed = ? WHERE removed IS NULL", change)
         tx.run("INSERT INTO policies VALUES (?, ?, NULL)", json.dumps(stored), change)
 

@@ -1,10 +1,13 @@
 """Counts of all that was collected."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
 from newkind.items.cleaning import digest
+from newkind.items.labels import Label
+from newkind.results import ClassTraffic
+from newkind.store import classes
 from newkind.store.database import Transaction
 from newkind.store.entries import Entry, moment
 from newkind.store.pool import Row
@@ -15,16 +18,47 @@ REMEMBERED = 1_000_000  # ids
 
 def add(tx: Transaction, rows: Sequence[Row]) -> None:
     """An item that has been counted under its id is not counted again."""
-    days = Counter((row.entry.time // DAY, row.unknown) for row in rows if _is_new(tx, row.entry))
+    numbers = classes.numbers(tx)
+    totals: dict[tuple[float, int], list[float]] = defaultdict(lambda: [0, 0, 0])
+    for row in rows:
+        if _is_new(tx, row.entry):
+            total = totals[row.entry.time // DAY, numbers.get(row.best, 0)]
+            total[0] += 1
+            total[1] += row.unknown
+            total[2] += 0 if row.unknown else row.confidence
     tx.run("DELETE FROM counted WHERE number <= (SELECT max(number) FROM counted) - ?", REMEMBERED)
     tx.run_each(
-        "INSERT INTO traffic VALUES (?, 0, ?, ?, 0) ON CONFLICT (day, best) DO UPDATE "
-        "SET items = items + excluded.items, unknown = unknown + excluded.unknown",
+        "INSERT INTO traffic VALUES (?, ?, ?, ?, ?) ON CONFLICT (day, best) DO UPDATE "
+        "SET items = items + excluded.items, unknown = unknown + excluded.unknown, "
+        "confidence = confidence + excluded.confidence",
         [
-            (moment(day * DAY).date().isoformat(), count, count * unknown)
-            for (day, unknown), count in days.items()
+            (moment(day * DAY).date().isoformat(), best, *total)
+            for (day, best), total in totals.items()
         ],
     )
+
+
+def by_class(tx: Transaction) -> list[ClassTraffic]:
+    """By day, then unknown before the classes. Those of a class that is gone are left out."""
+    labels = classes.present_labels(tx)
+    counts: Counter[tuple[str, Label | None]] = Counter()
+    sums: dict[tuple[str, Label | None], float] = defaultdict(float)
+    for day, best, items, unknown, confidence in tx.run("SELECT * FROM traffic"):
+        counts[day, None] += unknown
+        if best in labels:
+            counts[day, labels[best]] += items - unknown
+            sums[day, labels[best]] += confidence
+    return [
+        ClassTraffic(
+            date.fromisoformat(day),
+            label,
+            count,
+            None if label is None else sums[day, label] / count,
+        )
+        for (day, label), count in sorted(
+            (+counts).items(), key=lambda p: (p[0][0], p[0][1] is not None, p[0][1])
+        )
+    ]
 
 
 def by_day(tx: Transaction) -> list[tuple[date, int, int]]:

@@ -65,6 +65,7 @@ class Retention(ABC):
     keeps_examples = False
     relearns = False
     """Whether it learns from its examples alone, so that one of them can be taken back."""
+    keeps_checks = True
     undo_depth: int
     reason: Message
     """Why it cannot do all that the default does."""
@@ -81,6 +82,10 @@ class Retention(ABC):
 
     def require_examples(self, deed: str) -> None:
         if not self.keeps_examples:
+            raise self.refusal(deed)
+
+    def require_checks(self, deed: str = "keep checks") -> None:
+        if not self.keeps_checks:
             raise self.refusal(deed)
 
     def require_undo(self) -> None:

@@ -25,6 +25,7 @@ _MODE = Option("keep_examples", False)
 
 
 class OnlySums(Retention):
+    keeps_checks = False  # they are labelled items, like examples
     undo_depth = 0  # the sums before a change, less those after it, would give its examples away
     reason = Message("with ", _MODE, ", a model holds only sums")
 
