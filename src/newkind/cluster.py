@@ -49,9 +49,10 @@ def collect(
     sheet: str | None = None,
     id: str | None = None,
     time: str | None = None,
+    day_first: bool | None = None,
 ) -> Totals:
     """Add the items to the model's pool and, given an `output`, write what `predict` writes."""
-    reading = Reading(text, sheet, id, time)
+    reading = Reading(text, sheet, id, time, day_first)
     with connect(client, device) as workers:
         return predict_files(model, files, reading, output=output, collect=True, workers=workers)
 
@@ -68,10 +69,19 @@ def learn(
     none: str | int | None = None,
     id: str | None = None,
     time: str | None = None,
+    day_first: bool | None = None,
 ) -> Change:
     """Learn them all as one change. Workers read and encode, and this process fits."""
     with connect(client, device) as workers:
         examples = read_files(
-            files, workers, text=text, label=label, sheet=sheet, none=none, id=id, time=time
+            files,
+            workers,
+            text=text,
+            label=label,
+            sheet=sheet,
+            none=none,
+            id=id,
+            time=time,
+            day_first=day_first,
         )
         return learn_examples(model, examples, workers)

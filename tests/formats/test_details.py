@@ -89,6 +89,54 @@ def test_no_number_in_a_file_lands_in_1970(tmp_path, suffix, number):
         as_times(cells, 2)
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("31/Jan/26 9:30 AM", "31.01.2026 09:30", "1/31/26 9:30", "2026/01/31 09:30:00 UTC"),
+        *("Sat, 31 Jan 2026 10:30:00 +0100", "Sat Jan 31 2026 10:30:00 GMT+0100"),
+        "January 31, 2026 at 9:30 am",
+    ],
+)
+def test_times_as_help_desks_write_them(tmp_path, cell):
+    assert as_times(read(saved(tmp_path, "csv", sent=[cell]), time="sent").times, 1) == [MORNING]
+
+
+@pytest.mark.parametrize(
+    ("cells", "day_first", "months"),
+    [
+        (["01/02/2026", "31/01/2026", "2026/03/04"], None, [2, 1, 3]),
+        (["01/02/2026", "01/31/2026"], None, [1, 1]),
+        (["02/02/2026"], None, [2]),
+        (["1.2.26"], True, [2]),
+        (["1.2.26"], False, [1]),
+    ],
+)
+def test_the_day_is_where_the_file_or_the_user_says(tmp_path, cells, day_first, months):
+    found = read(saved(tmp_path, "csv", sent=cells), time="sent", day_first=day_first).times
+    assert [time.month for time in found] == months
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["01/02/2026"], "row 1 .* first or second. Pass day_first=True or day_first=False"),
+        (["31/01/2026", "01/31/2026"], "row 2 .* taken to come first"),
+        *(([cell], "not a time") for cell in ("9:30", "Monday", "31 Jan", "31 Jan 2026 9:30 CST")),
+    ],
+)
+def test_a_doubtful_time_is_not_guessed(tmp_path, cells, cause):
+    with pytest.raises(InputError, match=cause):
+        as_times(read(saved(tmp_path, "csv", sent=cells), time="sent").times, len(cells))
+
+
+def test_the_command_asks_for_the_day_and_counts_blanks_apart(run, model, path, table):
+    file = table("a.csv", ["text", "sent"], ["zebra quartz", "01/02/2026"], [" ", "01/02/2026"])
+    arguments = "predict", path, "--input", file, "--collect", "--time", "sent"
+    assert "--day-first or --no-day-first" in run(*arguments, status=1).err
+    assert "Collected 1 row; 1 unknown; skipped 1 blank row." in run(*arguments, "--day-first").err
+    assert [one.time.month for one in model.pool] == [2]
+
+
 @given(st.datetimes(datetime(1700, 1, 1), datetime(2199, 12, 31), timezones=st.just(UTC)))
 def test_a_checked_time_can_be_checked_again(moment):
     assert as_times(as_times([moment], 1), 1) == [moment.timestamp()]

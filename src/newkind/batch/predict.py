@@ -4,7 +4,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,10 +32,13 @@ class Totals:
     files: int
     rows: int
     unknown: int
+    blank: int = field(default=0, compare=False)
+    """Among the rows. They have no prediction and are not pooled, so they are not unknown."""
 
     def __str__(self) -> str:
         files = f" of {self.files:,} files" if self.files > 1 else ""
-        return f"{counted(self.rows, 'row')}{files}; {self.unknown:,} unknown"
+        skipped = f"; skipped {counted(self.blank, 'blank row')}" if self.blank else ""
+        return f"{counted(self.rows - self.blank, 'row')}{files}; {self.unknown:,} unknown{skipped}"
 
 
 def predict_files(
@@ -84,7 +87,8 @@ def predict_files(
             label_type = label_type_of(model.classes)
             outcomes = list(predict_tables(jobs, reading, label_type, predict, take))
     notes.say(files, (outcome.notes for outcome in outcomes))
-    return Totals(len(files), sum(o.rows for o in outcomes), sum(o.unknown for o in outcomes))
+    counts = ((one.rows, one.unknown, one.blank) for one in outcomes)
+    return Totals(len(files), *map(sum, zip(*counts, strict=True)))
 
 
 def _by_batch(

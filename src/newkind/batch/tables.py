@@ -34,6 +34,7 @@ class Reading:
     sheet: str | None = None
     id: str | None = None
     time: str | None = None
+    day_first: bool | None = None
 
     def open(self, source: Location) -> AbstractContextManager[Table]:
         return formats.open_table(source, **asdict(self))
@@ -47,6 +48,7 @@ class Reading:
 class Outcome:
     rows: int = 0
     unknown: int = 0
+    blank: int = 0
     notes: list[str] = field(default_factory=list)
 
 
@@ -96,7 +98,9 @@ def predict_tables(
                 if take:
                     take(answers)
                 outcome.rows += len(batch.rows)
-                outcome.unknown += sum(one.label is None for one in answers.predictions)
+                blank = sum(isinstance(item, str) and not item.strip() for item in batch.items)
+                outcome.blank += blank
+                outcome.unknown += sum(one.label is None for one in answers.predictions) - blank
                 if batch.last:
                     break
         outcome.notes[:0] = table.notes

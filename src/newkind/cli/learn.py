@@ -25,6 +25,7 @@ def learn(
     label: o.LabelColumn = None,
     id_column: o.IdColumn = None,
     time_column: o.TimeColumn = None,
+    day_first: o.DayFirst = None,
     sheet: o.Sheet = None,
     none: o.NoneLabel = None,
     closed: Annotated[
@@ -49,7 +50,9 @@ def learn(
     columns = {"text": text, "label": label, "id": id_column, "time": time_column}
     own = o.settings(settings)
     with o.workers(scheduler, device) as workers:
-        examples = read_files(files, workers, sheet=sheet, none=none, **columns)
+        examples = read_files(
+            files, workers, sheet=sheet, none=none, day_first=day_first, **columns
+        )
         here = None if workers else device
         with o.started(path, encoder=encoder, settings=own, device=here, **mode) as model:
             learning = partial(learn_examples, model, examples, workers, closed=closed)

@@ -52,7 +52,11 @@ IdColumn = Annotated[
     str | None, Option("--id", help="A column of your own ids, to keep.", rich_help_panel=_FILES)
 ]
 TimeColumn = Annotated[
-    str | None, Option("--time", help="A column of ISO times, to keep.", rich_help_panel=_FILES)
+    str | None, Option("--time", help="A column of times, to keep.", rich_help_panel=_FILES)
+]
+DayFirst = Annotated[
+    bool | None,
+    Option("--day-first/--no-day-first", help="How to read 01/02/2027.", rich_help_panel=_FILES),
 ]
 Sheet = Annotated[
     str | None, Option(help="A workbook's sheet. Default: the first.", rich_help_panel=_FILES)

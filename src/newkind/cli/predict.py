@@ -38,6 +38,7 @@ def predict(
     text: o.Text = None,
     id_column: o.IdColumn = None,
     time_column: o.TimeColumn = None,
+    day_first: o.DayFirst = None,
     sheet: o.Sheet = None,
     device: o.Device = None,
     scheduler: o.Scheduler = None,
@@ -72,7 +73,7 @@ def predict(
         totals = predict_files(
             model,
             files,
-            Reading(text, sheet, id_column, time_column),
+            Reading(text, sheet, id_column, time_column, day_first),
             output=target or (None if as_json or len(files) > 1 else "-"),
             collect=collect,
             show=_print if as_json else None,

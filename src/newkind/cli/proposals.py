@@ -36,6 +36,7 @@ def discover(
     text: o.Text = None,
     id_column: o.IdColumn = None,
     time_column: o.TimeColumn = None,
+    day_first: o.DayFirst = None,
     sheet: o.Sheet = None,
     encoder: o.Encoder = None,
     method: o.Method = None,
@@ -50,7 +51,7 @@ def discover(
     from newkind.batch.predict import predict_files
     from newkind.batch.tables import Reading
 
-    reading = Reading(text, sheet, id_column, time_column)
+    reading = Reading(text, sheet, id_column, time_column, day_first)
     if not files and (scheduler or reading != Reading()):
         raise InputError("--text, --id, --time, --sheet and --scheduler need a file to collect")
     with o.started(

@@ -3,7 +3,7 @@
 from newkind.formats.examples import Examples, read
 from newkind.formats.replacing import replacing
 from newkind.formats.rows import NONE_LABEL
-from newkind.formats.table import Batch, Location, Table, open_table
+from newkind.formats.table import Batch, Location, Table, column_names, open_table
 from newkind.formats.writing import (
     Writer,
     holds_pictures,
@@ -19,6 +19,7 @@ __all__ = [
     "Location",
     "Table",
     "Writer",
+    "column_names",
     "holds_pictures",
     "open_table",
     "read",

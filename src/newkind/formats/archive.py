@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 
 from newkind.formats import folder, pictures
@@ -18,7 +18,7 @@ def read(source: Source) -> Rows:
         path: member
         for member in archive.infolist()
         if not member.is_dir()
-        and all(map(folder.is_content, (path := PurePosixPath(member.filename)).parts))
+        and all(map(folder.is_content, (path := PurePosixPath(_name(member))).parts))
     }
     paths = sorted(path for path in members if path.suffix.lower() in pictures.SUFFIXES)
     if not paths:
@@ -39,6 +39,13 @@ def read(source: Source) -> Rows:
             yield {"image": cell, "label": folders[0] if folders else ""}
 
     return Rows(["image", "label"], rows(), named=False)
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """`zip` on Linux and macOS writes UTF-8 without the flag that says so."""
+    with suppress(UnicodeError):
+        return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 @contextmanager

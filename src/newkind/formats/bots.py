@@ -1,4 +1,4 @@
-"""The examples in a chatbot's training data: Rasa NLU, Watson Assistant and LUIS."""
+"""The examples in a chatbot's training data: Rasa, Dialogflow, Watson Assistant and LUIS."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,8 @@ def examples(source: Source, document: dict[str, Any]) -> list[tuple[object, obj
     """Texts with their intents, or None when the document is no bot's."""
     for name, key, pairs in (
         ("Rasa", "nlu", _rasa),
+        ("Rasa", "rasa_nlu_data", _rasa_json),
+        ("Dialogflow", "userSays", _dialogflow),
         ("LUIS", "luis_schema_version", _luis),
         ("Watson", "intents", _watson),
     ):
@@ -42,7 +44,22 @@ def _rasa(source: Source, document: dict[str, Any]) -> Pairs:
                 example = {"text": example}
             verbatim = isinstance(notes := example.get("metadata"), dict) and "verbatim" in notes
             text = example["text"]
-            yield text if verbatim else ENTITY.sub(r"\1", text).strip(), intent
+            yield text if verbatim else ENTITY.sub(r"\1", text).strip(), _rasa_label(intent)
+
+
+def _rasa_json(source: Source, document: dict[str, Any]) -> Pairs:
+    for example in document["rasa_nlu_data"]["common_examples"]:
+        yield example["text"], _rasa_label(example.get("intent"))
+
+
+def _rasa_label(intent: object) -> object:
+    return NONE_LABEL if intent == "nlu_fallback" else intent
+
+
+def _dialogflow(source: Source, intent: dict[str, Any]) -> Pairs:
+    label = NONE_LABEL if intent.get("fallbackIntent") else intent["name"]
+    for example in intent["userSays"]:
+        yield "".join(part["text"] for part in example["data"]), label
 
 
 def _rasa_block(source: Source, intent: object, block: str) -> Iterator[str]:

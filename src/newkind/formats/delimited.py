@@ -27,13 +27,14 @@ class Layout(NamedTuple):
     names: list[str]  # the header's, or none
     share: float  # of the rows that the separator splits into `width` cells
     width: int
+    quote: str = '"'
 
 
 def read(source: Source) -> Rows:
     found = layout(source)
     if found.separator == "\t":
         return grid.to_rows(source, _unguarded(_tabbed(source.lines(), found.width)))
-    return grid.to_rows(source, _unguarded(_quoted(source, found.separator)))
+    return grid.to_rows(source, _unguarded(_quoted(source, found.separator, found.quote)))
 
 
 def layout(source: Source) -> Layout:
@@ -41,35 +42,43 @@ def layout(source: Source) -> Layout:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     single = Layout(ONE_COLUMN, [], 0, 1)
     present = [each for each in SEPARATORS if any(each in line for line in source.head)]
-    fits = [_fit(source, separator) for separator in present]
+    fits = [_fit(source, separator, '"') for separator in present]
+    # Single quotes count only in place of double ones, and where they make every row whole.
+    quotes = set(re.findall(rf"""(?m)(?:^|[{SEPARATORS}])(["'])""", "".join(source.head)))
+    if quotes == {"'"}:
+        fits += [fit for each in present if (fit := _fit(source, each, "'")).share == 1]
     best = max(fits, key=lambda fit: (bool(fit.names), fit.share), default=single)
     first = "".join(source.head[:1]).strip(' \r\n"')
     lone_name = best.separator not in first and header.find(source, [[first]]) == 0
     return best if best.names or (best.share > 0.5 and not lone_name) else single
 
 
-def _fit(source: Source, separator: str) -> Layout:
+def _fit(source: Source, separator: str, quote: str) -> Layout:
     reader = csv.reader(
         source.head,
         delimiter=separator,
-        quotechar=None if separator == "\t" else '"',
+        quotechar=None if separator == "\t" else quote,
+        strict=quote == "'",
         skipinitialspace=True,
     )
     top: list[list[str]] = []
-    with suppress(csv.Error):  # reading proper reports it, with its line
+    try:
         top.extend([cell.strip(' \t"') for cell in cells] for cells in reader)
+    except csv.Error:  # reading proper reports it, with its line
+        top = top if quote == '"' else []
     place = header.find(source, top)
     names = top[place] if place is not None and len(top[place]) > 1 else []
     widths = Counter(len(row) for row in top if any(row))
     width = len(names) or max(widths.keys() - {1}, key=widths.__getitem__, default=2)
-    return Layout(separator, names, widths[width] / max(widths.total(), 1), width)
+    return Layout(separator, names, widths[width] / max(widths.total(), 1), width, quote)
 
 
-def _quoted(source: Source, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _quoted(source: Source, separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
     spaced = all(f"{separator} " in line for line in source.head if separator in line)
     reader = csv.reader(
         source.lines(),
         delimiter=separator,
+        quotechar=quote,
         strict=True,
         skipinitialspace=spaced and separator != ONE_COLUMN,
     )

@@ -1,12 +1,13 @@
-"""A folder: Rasa NLU files, or one item a file with a subfolder for each class."""
+"""A folder: a chatbot's project, or one item a file with a subfolder for each class."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import TypeVar
 
-from newkind.formats import bots, pictures, yamls
+from newkind.formats import bots, jsons, pictures, yamls
 from newkind.formats.rows import Row, Rows, labelled, listed
 from newkind.formats.source import Source
 from newkind.plurals import counted
@@ -21,7 +22,7 @@ SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
     """`tables` has the suffixes of files that hold many items, and so cannot be one."""
     files = list(_files(source, folder))
-    if pairs := _rasa(source, files):
+    if pairs := _rasa(source, folder, files) or _dialogflow(source, files):
         return labelled(pairs)
     column = "text"
     others = [file for file in files if file.suffix.lower() not in pictures.SUFFIXES]
@@ -69,11 +70,26 @@ def is_content(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in SYSTEM_FILES
 
 
-def _rasa(source: Source, files: list[Path]) -> list[tuple[object, object]]:
+def _rasa(source: Source, folder: Path, files: list[Path]) -> list[tuple[object, object]]:
+    tests = [file for file in files if file.is_relative_to(folder / "tests")]
+    files = [file for file in files if not file.is_relative_to(folder / "tests")]
     found = {file: _inside(source, file, _nlu) for file in files if file.suffix.lower() in YAML}
     pairs = [pair for pairs in found.values() for pair in pairs]
     if pairs:
+        skip(source, tests, "held out in tests/")
         skip(source, [file for file in files if not found.get(file)], "with no Rasa examples")
+    return pairs
+
+
+def _dialogflow(source: Source, files: list[Path]) -> list[tuple[object, object]]:
+    """An agent has two files for an intent: its settings, and its examples in one language."""
+    pairs: list[tuple[object, object]] = []
+    for file in files:
+        if named := re.fullmatch(r"(.+)_usersays_[\w-]+\.json", file.name):
+            both = file.with_name(f"{named[1]}.json"), file
+            intent, examples = (_inside(source, one, jsons.load) for one in both)
+            settings = intent if isinstance(intent, dict) else {}
+            pairs += bots.examples(source, settings | {"userSays": examples}) or ()
     return pairs
 
 

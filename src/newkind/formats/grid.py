@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from newkind.errors import Option
 from newkind.formats import header
 from newkind.formats.rows import SAMPLE_ROWS, Row, Rows, shown, unique
 from newkind.formats.source import Source
@@ -17,9 +18,12 @@ def to_rows(source: Source, lines: Iterator[Line]) -> Rows:
     top = [[shown(cell).strip() for cell in cells] for _, cells in first]
     if not any(map(any, top)):
         return Rows([], iter(()))
-    place = header.find(source, top)
+    if (place := header.find(source, top)) is None:
+        place = header.doubtful(source, top)
     if place is None:
-        header.confirm_absent(source, top)
+        source.note(
+            "Found no header, so the first row is data. If it is one, pass ", Option("text"), "."
+        )
         [(width, _)] = Counter(len(row) for row in top if any(row)).most_common(1)
         return _body(source, chain(first, lines), [""] * width, ())
     if skipped := sum(map(any, top[:place])):

@@ -1,5 +1,7 @@
 """Which row of a CSV file or a sheet names the columns, if any does."""
 
+from collections import Counter
+
 from newkind.errors import Option
 from newkind.formats.columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, rank, same_name
 from newkind.formats.rows import listed
@@ -24,21 +26,21 @@ def find(source: Source, top: list[list[str]]) -> int | None:
     return None
 
 
-def confirm_absent(source: Source, top: list[list[str]]) -> None:
+def doubtful(source: Source, top: list[list[str]]) -> int | None:
     """With no usual name in it, the first row may be a header all the same. Refuse to guess."""
     first = next((row for row in top if sum(map(bool, row)) > 1), None)
     spaced = [cell for cell in first or () if " " in cell]  # such as "Customer support message"
     by_number = any(name and name.isdigit() for name in (source.text, source.label))
-    if first and not (
-        by_number or _recurs(top, first) or (_has_sentence(first) and not _named(spaced))
-    ):
-        raise source.error(
-            f"cannot tell whether the first row ({listed(first)}) is a header. ",
-            *("Pass ", Option("text"), " and ", Option("label")),
-            " with the columns' names if it is, or with their numbers, from 1, if not.",
-        )
-    source.note(
-        "Found no header, so the first row is data. If it is one, pass ", Option("text"), "."
+    if not first or by_number or _recurs(top, first):
+        return None
+    if _has_sentence(first) and not _named(spaced) and not _stands_apart(top, first):
+        return None
+    if source.assume_header:
+        return top.index(first)
+    raise source.error(
+        f"cannot tell whether the first row ({listed(first)}) is a header. ",
+        *("Pass ", Option("text"), " and ", Option("label")),
+        " with the columns' names if it is, or with their numbers, from 1, if not.",
     )
 
 
@@ -75,6 +77,13 @@ def _recurs(top: list[list[str]], row: list[str]) -> bool:
     """Whether a cell comes again in its column, as a label does and a column's name does not."""
     others = (other for other in top if other != row)
     return any(a and a == b for other in others for a, b in zip(row, other, strict=False))
+
+
+def _stands_apart(top: list[list[str]], row: list[str]) -> bool:
+    """Whether one of its cells stands over a column of labels, each of which comes again."""
+    below = zip(*(other for other in top if other != row and len(other) == len(row)), strict=True)
+    counts = (Counter(cells).values() for cells in below if all(cells))
+    return any(len(some) > 1 and min(some) > 1 for some in counts)
 
 
 def _under_title(top: list[list[str]], place: int) -> bool:

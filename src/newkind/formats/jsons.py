@@ -24,7 +24,11 @@ def read(source: Source) -> Rows:
         return Rows([], iter(()))
     if (len(first) > 1 or source.suffix == ".jsonl") and re.fullmatch(r'\{.*\}|".*"', first[0]):
         return _read_lines(source)
-    return documents.to_rows(source, _parse(source, "".join(source.lines()), 1))
+    return documents.to_rows(source, load(source))
+
+
+def load(source: Source) -> object:
+    return _parse(source, "".join(source.lines()), 1)
 
 
 def _read_lines(source: Source) -> Rows:

@@ -1,5 +1,6 @@
 """Parquet."""
 
+import json
 import pickle
 import subprocess
 import sys
@@ -33,7 +34,26 @@ def read(source: Source) -> Rows:
             for batch in file.iter_batches(READ_BATCH, use_threads=False):
                 yield from batch.rename_columns(columns).to_pylist()
 
-    return Rows(columns, stream(), typed=True, types=dict(zip(columns, schema.types, strict=True)))
+    types = dict(zip(columns, schema.types, strict=True))
+    return Rows(columns, stream(), typed=True, types=types, class_names=_class_names(schema))
+
+
+def _class_names(schema: Any) -> dict[str, list[str]]:
+    """Hugging Face's `datasets` writes a class as its number, and keeps the names here."""
+    try:
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        inner = {
+            column: one.get("feature", one)
+            for column, one in features.items()
+            if isinstance(one, dict)
+        }
+        return {
+            c: list(map(str, one["names"]))
+            for c, one in inner.items()
+            if one.get("_type") == "ClassLabel"
+        }
+    except (TypeError, KeyError, ValueError, AttributeError):
+        return {}
 
 
 def _check_size(source: Source) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from newkind.errors import InputError
 from newkind.formats.bots import ENTITY
-from newkind.formats.rows import CannotHoldError, Row, Target, Write, shown
+from newkind.formats.rows import CannotHoldError, Row, Target, Write, listed, shown
 
 
 @dataclass
@@ -36,6 +36,8 @@ def write(target: Target) -> Iterator[Write]:
             intents[shown(row["label"])].append(shown(row["text"]))
 
     yield put
+    if nested := [intent for intent in intents if intent.count("/") > 1]:
+        raise CannotHoldError(f"Rasa allows one slash in a name, unlike {listed(nested, most=3)}")
     old = _leftovers(target.path)
     lines = [*_lines(intents, old.marked), *old.entries]
     target.file.write("".join(f"{line}\n" for line in lines).encode())

@@ -25,8 +25,13 @@ class Rows:
     typed: bool = False  # whether a number in a cell is meant as a number, as in JSON
     named: bool = True  # whether the columns are the file's own, so that one had to be chosen
     types: Mapping[str, object] = field(default_factory=dict)
+    class_names: Mapping[str, list[str]] = field(default_factory=dict)  # of columns of numbers
 
-    def sample(self, count: int = SAMPLE_ROWS) -> list[Row]:
+    def add(self, column: str, cell: Callable[[Row], object]) -> None:
+        self.columns = [*self.columns, column]
+        self.stream = (row | {column: cell(row)} for row in self.stream)
+
+    def sample(self, count: int | None = SAMPLE_ROWS) -> list[Row]:
         """The first rows, which stay in the stream."""
         first = list(islice(self.stream, count))
         self.stream = chain(first, self.stream)

@@ -39,6 +39,8 @@ class Source:
     sheet: str | None = None
     needs_labels: bool = False
     trusted: bool = True  # whether a cell may name a file to read, and Parquet may be of any size
+    day_first: bool | None = None
+    assume_header: bool = False  # where the first row could be either
     max_line: int = MAX_LINE
     hint: str = ""  # ends every error
     notes: list[str] = field(default_factory=list)
@@ -91,6 +93,8 @@ class Source:
         )
         # An ASCII start says nothing about the rest, and UTF-8 fails loudly if it is wrong.
         encoding = (guess["encoding"] or "ascii").replace("ascii", "utf-8")
+        if not encoding.lower().startswith("utf") and _is_mostly_utf8(start):
+            encoding = "utf-8"  # the stray byte's line is then named, and the rest is not garbled
         if not encoding.lower().startswith("utf"):
             self.note(f"Read as {encoding}. If letters look wrong, save it as UTF-8.")
         whole = io.BufferedReader(_Rejoined(start, self.file))
@@ -110,6 +114,12 @@ class Source:
                 f"is not {text.encoding} text. Save it as UTF-8, or give it its format's suffix.",
                 line=number + 1 + error.object.count(b"\n", 0, error.start),
             ) from error
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    text = content.decode(errors="replace")
+    wide = len(text) - len(text.encode("ascii", "ignore"))
+    return wide > 3 * text.count("\ufffd")
 
 
 class _Rejoined(io.RawIOBase):

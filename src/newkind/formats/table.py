@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from newkind.errors import Option
-from newkind.formats import columns, details, pictures
+from newkind.formats import columns, details, layouts, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
@@ -42,6 +42,7 @@ class Table:
         self.rows = open_rows(source)
         if not self.rows.columns:
             raise source.error(NO_ROWS)
+        layouts.apply(source, self.rows, id, time)
         self.columns = self.rows.columns
         self.notes = source.notes
         column = pictures.picture_column(source, self.rows)
@@ -67,8 +68,10 @@ class Table:
         late: set[str] = set()
         for start in count(0, size):
             rows = [empty | row for row in islice(self.rows.stream, size)]
-            late.update(*(row.keys() - empty for row in rows if len(row) > len(empty)))
-            items = [self._item(row, number) for number, row in enumerate(rows, start + 1)]
+            late.update(*[row.keys() - empty for row in rows if len(row) > len(empty)])
+            items = [row[self.text] for row in rows]
+            if self.holds_pictures or set(map(type, items)) != {str}:
+                items = [self._item(row, number) for number, row in enumerate(rows, start + 1)]
             ids, times = (
                 read(self._source, [row[name] for row in rows], start) if name else None
                 for name, read in ((self._id, details.read_ids), (self._time, details.read_times))
@@ -90,7 +93,7 @@ class Table:
                 f"row {number} has a list or an object in {self.text!r}, not a text. ",
                 *("Pass ", Option("text"), " with another column."),
             )
-        row[self.text] = text = cell if type(cell) is str else shown(cell)
+        row[self.text] = text = shown(cell)
         return text
 
 
@@ -102,15 +105,28 @@ def open_table(
     sheet: str | None = None,
     id: str | None = None,
     time: str | None = None,
+    day_first: bool | None = None,
     trusted: bool = True,
 ) -> Iterator[Table]:
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
-        opened = Source(path_of(source), closing, text=text, sheet=sheet, trusted=trusted)
+        opened = Source(
+            path_of(source), closing, text=text, sheet=sheet, trusted=trusted, day_first=day_first
+        )
         table = Table(opened, id, time)
         if table.rows.named:
             table.notes.append(f"{table.contents} are in {table.text!r}.")
         yield table
+
+
+def column_names(source: Location, *, sheet: str | None = None, trusted: bool = True) -> list[str]:
+    """What a user could choose among. A first row that may be a header is taken for one."""
+    with ExitStack() as closing:
+        opened = Source(path_of(source), closing, sheet=sheet, trusted=trusted, needs_labels=True)
+        opened.assume_header = True
+        rows = open_rows(opened)
+        layouts.apply(opened, rows)
+        return rows.columns if rows.named else []
 
 
 def path_of(location: Location) -> Path | None:

@@ -19,7 +19,7 @@ from newkind.server.bodies import Learning
 from newkind.server.refusals import for_http
 
 _Word = Annotated[str, Field(max_length=checking.LONGEST_LABEL)]
-_READING = ("text", "sheet", "id", "time")
+_READING = ("text", "sheet", "id", "time", "day_first")
 
 
 class Options(Learning, extra="forbid"):
@@ -28,7 +28,8 @@ class Options(Learning, extra="forbid"):
     label: _Word | None = Field(None, description="The labels' column, when learning.")
     none: _Word | None = Field(None, description='The label that means "no class", when learning.')
     id: _Word | None = Field(None, description="A column of your own ids.")
-    time: _Word | None = Field(None, description="A column of ISO times.")
+    time: _Word | None = Field(None, description="A column of times.")
+    day_first: bool | None = Field(None, description="How to read a time such as 01/02/2027.")
     sheet: _Word | None = Field(None, description="A workbook's sheet.")
 
 
@@ -76,10 +77,7 @@ class Upload:
             raise InputError(Option(min(given)), " does not apply here")
 
     def columns(self) -> list[str]:
-        with formats.open_table(
-            self.path, text="1", sheet=self.options.sheet, trusted=False
-        ) as table:
-            return list(table.columns) if table.rows.named else []
+        return formats.column_names(self.path, sheet=self.options.sheet, trusted=False)
 
     def reworded(self, message: object) -> str:
         """The readers know the file by its temporary path."""
