@@ -18,7 +18,16 @@ from newkind.server.access import Tokens
 from newkind.server.gate import Gate
 from newkind.server.refusals import handle_failures
 from newkind.server.replies import Refusal
-from newkind.server.routes import classes, compatible, files, pool, predict, proposals, status
+from newkind.server.routes import (
+    classes,
+    files,
+    hugging_face,
+    pool,
+    predict,
+    proposals,
+    rasa,
+    status,
+)
 from newkind.server.service import Service
 
 PAGE = Path(__file__).with_name("page")
@@ -53,7 +62,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (predict, compatible, proposals, classes, pool, files, status):
+    for routes in (predict, rasa, hugging_face, proposals, classes, pool, files, status):
         app.include_router(routes.router)
     _add_page(app)
     handle_failures(app)

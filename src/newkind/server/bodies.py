@@ -1,9 +1,19 @@
 """What requests may hold."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from fastapi import Path, Query
-from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Discriminator, Field, Tag
+from fastapi.exceptions import RequestValidationError
+from pydantic import (
+    AfterValidator,
+    Base64Bytes,
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+)
 
 from newkind.items.checking import LONGEST_LABEL
 from newkind.items.pictures import PictureFile
@@ -24,6 +34,17 @@ References = Annotated[list[str | Number], _FEW]
 Limit = Annotated[int, Query(ge=0, le=1000)]
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
 InPath = Annotated[int, Path(ge=0, lt=2**53)]
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def parsed(shape: type[Shape], content: bytes) -> Shape:
+    """For a route that takes other content types too."""
+    try:
+        return shape.model_validate_json(content)
+    except ValidationError as error:
+        faults = [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from error
 
 
 class Body(BaseModel):

@@ -1,46 +1,23 @@
-"""Reply in the place of Rasa's NLU server and of Hugging Face's classification."""
+"""Reply in the place of Hugging Face's classification."""
 
 import asyncio
 import base64
 from collections.abc import Sequence
-from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from newkind.errors import InputError
 from newkind.items.pictures import PictureFile
 from newkind.results import RANKED_IN_JSON, Prediction
-from newkind.server.access import bearer
-from newkind.server.bodies import Texts
+from newkind.server.bodies import Texts, parsed
 from newkind.server.service import Served, Service
 
 UNKNOWN = "(unknown)"
-RASA_RANKED = 10
 MOST_SCORES = 100_000
 
-Shape = TypeVar("Shape", bound=BaseModel)
-
 router = APIRouter(tags=["Standing in"])
-
-
-class Message(BaseModel):
-    text: str
-    message_id: str | None = None
-    token: str | None = None
-
-
-class Intent(BaseModel):
-    name: str
-    confidence: float
-
-
-class Parsed(BaseModel):
-    text: str
-    intent: Intent
-    entities: list[Any]
-    intent_ranking: list[Intent]
 
 
 class Parameters(BaseModel):
@@ -57,7 +34,6 @@ class Scored(BaseModel):
     score: float
 
 
-_MESSAGE = {"content": {"application/json": {"schema": Message.model_json_schema()}}}
 _FIELDS = {
     "inputs": Inputs.model_json_schema()["properties"]["inputs"],
     "parameters": Parameters.model_json_schema(),
@@ -72,19 +48,6 @@ _INPUTS = {
 }
 
 
-@router.post("/model/parse", openapi_extra={"requestBody": _MESSAGE | {"required": True}})
-async def rasa(request: Request, service: Served, token: str | None = None) -> Parsed:
-    """Rasa's NLU server. Unknown is the intent `nlu_fallback`."""
-    message = _parsed(Message, await request.body())  # Rasa takes JSON under any content type
-    service.tokens.check(bearer(request.headers) or message.token or token, "predict")
-    [prediction] = await service.batcher.predict([message.text], [message.message_id])
-    ranking = [
-        Intent(name=name, confidence=confidence)
-        for name, confidence in _ranked(prediction, RASA_RANKED, "nlu_fallback")
-    ]
-    return Parsed(text=message.text, intent=ranking[0], entities=[], intent_ranking=ranking)
-
-
 @router.post("/", openapi_extra={"requestBody": _INPUTS | {"required": True}})
 async def hugging_face(request: Request, service: Served) -> list[list[Scored]] | list[Scored]:
     """Hugging Face's text or image classification. Unknown is the label `(unknown)`."""
@@ -96,7 +59,7 @@ async def hugging_face(request: Request, service: Served) -> list[list[Scored]] 
             raise RequestValidationError([], body=content)
         return (await _scored(service, [PictureFile(content)], RANKED_IN_JSON))[0]
 
-    body = _parsed(Inputs, content)
+    body = parsed(Inputs, content)
     count = (body.parameters.top_k if body.parameters else None) or RANKED_IN_JSON
     items = [body.inputs] if isinstance(body.inputs, str) else body.inputs
     if count * len(items) > MOST_SCORES and len(items) > 1:
@@ -105,14 +68,6 @@ async def hugging_face(request: Request, service: Served) -> list[list[Scored]] 
         return await _scored(service, items, count)
     scored = await _scored(service, list(map(_picture, items)), count)
     return scored[0] if isinstance(body.inputs, str) else scored
-
-
-def _parsed(shape: type[Shape], content: bytes) -> Shape:
-    try:
-        return shape.model_validate_json(content)
-    except ValidationError as error:
-        faults = [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
-        raise RequestValidationError(faults) from error
 
 
 def _picture(text: str) -> PictureFile:
@@ -124,12 +79,12 @@ def _picture(text: str) -> PictureFile:
 
 async def _scored(service: Service, items: Sequence[str | bytes], count: int) -> list[list[Scored]]:
     return [
-        [Scored(label=label, score=score) for label, score in _ranked(one, count, UNKNOWN)]
+        [Scored(label=label, score=score) for label, score in _ranked(one, count)]
         for one in await service.batcher.predict(items)
     ]
 
 
-def _ranked(prediction: Prediction, count: int, unknown: str) -> list[tuple[str, float]]:
+def _ranked(prediction: Prediction, count: int) -> list[tuple[str, float]]:
     """Unknown has no chance of its own. It gets 1, so that sorting by score keeps it first."""
     ranking = [(str(label), chance) for label, chance in prediction.top(count)]
-    return ranking if prediction.label is not None else [(unknown, 1.0), *ranking][:count]
+    return ranking if prediction.label is not None else [(UNKNOWN, 1.0), *ranking][:count]
