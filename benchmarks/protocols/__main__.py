@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.protocols import classifying, discovering, floods
+from benchmarks.protocols import classifying, discovering, fairness, floods
 from benchmarks.protocols.data import load
 from benchmarks.protocols.systems import SYSTEMS, default_encoder
 
@@ -20,6 +20,9 @@ PROTOCOLS = {
     "few": (classifying.few, SETS, 5),
     "full": (classifying.full, [*SETS, "massive-de", "massive-ja", "bbc"], 1),
     "steps": (classifying.steps, SETS[:3], 1),
+    "large": (fairness.large, ["snips"], 5),
+    "growing": (fairness.growing, SETS[:3], 5),
+    "tickets": (fairness.tickets, fairness.TICKETS, 1),
     "reviewer": (discovering.reviewer, SETS, 5),
     "unattended": (discovering.unattended, SETS, 5),
     "floods": (floods.floods, SETS[:3], 5),

@@ -8,6 +8,8 @@ import numpy as np
 
 NO_CLASS = "oos"
 
+csv.field_size_limit(1 << 24)  # some tickets hold whole logs
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -60,6 +62,7 @@ class Dataset:
 
 def load(folder: Path, name: str, *, dev: bool = False) -> Dataset:
     """`dev` scores on the dev file, or on a fifth of train, so that settings can be chosen."""
+    folder = next(folder.glob(f"**/{name}/train.csv"), folder / name / "train.csv").parents[1]
     train = _read(folder / name / "train.csv")
     if not dev:
         return Dataset(name, train, _read(folder / name / "test.csv"))
@@ -72,4 +75,5 @@ def load(folder: Path, name: str, *, dev: bool = False) -> Dataset:
 def _read(file: Path) -> Rows:
     with file.open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
-    return Rows(*(np.array([row[key] for row in rows], object) for key in ("text", "label")))
+    texts = [row["text"] if "text" in row else f"{row['title']}\n{row['body']}" for row in rows]
+    return Rows(np.array(texts, object), np.array([row["label"] for row in rows], object))

@@ -19,7 +19,7 @@ from newkind.errors import InputError
 from newkind.items import checking
 from newkind.items.cleaning import digest, tidy
 from newkind.loop.names import encode_names
-from newkind.methods import TrainingSet
+from newkind.methods import Names, TrainingSet, threshold
 from newkind.methods.calibration import softmax
 from newkind.methods.kernel import KernelClassifier
 
@@ -99,9 +99,8 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._classifier = KernelClassifier.learn(
             TrainingSet(items[order], order, class_indices[order], numbers, self._names)
         )
-        self.threshold_ = self._classifier.calibration.threshold_for(
-            self.reject_share, self._classifier.held_out.scores
-        )
+        threshold.check_can_tell(self._classifier, self.reject_share)
+        self.threshold_ = threshold.for_share(self._classifier, self.reject_share)
         return self
 
     def _encode(self, X: Any, *, first: bool) -> Encoded:
@@ -116,7 +115,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("this classifier learned from texts, so it needs texts")
         return Encoded(encoders.load(self.encoder_).encode(texts), texts)
 
-    def _names(self) -> Encoded | None:
+    def _names(self) -> Names | None:
         if self.encoder_ is None:
             return None
         return encode_names(self._learned.tolist(), encoders.load(self.encoder_))

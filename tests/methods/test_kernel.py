@@ -13,6 +13,7 @@ from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.methods import TrainingSet
 from newkind.methods.kernel import KernelClassifier, full_fit, ridge
+from newkind.methods.threshold import lifted
 
 WORDS = ["card", "lost", "late", "refund", "parcel", "login", "broken", "code"]
 
@@ -45,6 +46,10 @@ def blobs(seed, count, classes, *, spread=0.5, words=True):
     return Encoded(vectors.astype("f2").astype("f4"), texts), columns
 
 
+def before_gains(learned, items):
+    return lifted(learned.scores(items), 1 / learned.lifts) / learned.gains
+
+
 def training(items, columns):
     return TrainingSet(items, np.arange(len(items)), columns, np.arange(columns.max() + 1))
 
@@ -58,7 +63,7 @@ def test_scores_equal_the_plain_solution(seed, classes, size, words):
     targets = (columns[:, None] == np.arange(classes)).astype(float)
     learned = KernelClassifier.learn(training(examples, columns))
     expected = plain_scores(examples, targets, items) * learned.gains
-    assert learned.scores(items) == pytest.approx(expected, abs=2e-3)
+    assert learned.scores(items) == pytest.approx(lifted(expected, learned.lifts), abs=2e-3)
 
 
 @pytest.mark.parametrize("solver", [ridge.ExactFit, ridge.BoundedFit])
@@ -84,6 +89,21 @@ def test_leaving_a_class_out_equals_fitting_again_without_it(solver):
     assert scores == pytest.approx(expected, abs=1e-2)
 
 
+def test_a_bounded_fit_leaves_out_an_examples_centre_with_it(monkeypatch):
+    monkeypatch.setattr(ridge, "MOST_CENTRES", 20)
+    examples, columns = blobs(0, 60, 3)
+    targets = np.eye(3, dtype="f4")[columns]
+    solved = ridge.BoundedFit(examples, csr_array(targets), 0.3)
+    leave_one_out, _ = solved.held_out(np.arange(60)[:, None])
+    kernel = plain_kernel(examples, examples)
+    for row in range(60):
+        rest, centres = np.setdiff1d(range(60), row), np.setdiff1d(solved._centres, row)
+        values = kernel[np.ix_(rest, centres)]
+        system = values.T @ values + 0.1 * kernel[np.ix_(centres, centres)]
+        expected = kernel[row, centres] @ np.linalg.solve(system, values.T @ targets[rest])
+        assert leave_one_out[row] == pytest.approx(expected, abs=5e-3)
+
+
 def test_a_bounded_fit_keeps_the_exact_fits_answers(monkeypatch):
     examples, columns = blobs(0, 1200, 8, spread=1, words=False)
     items, _ = blobs(1, 400, 8, spread=1, words=False)
@@ -106,9 +126,7 @@ def test_adding_to_a_large_model_corrects_it_and_removing_refits_it(monkeypatch)
 
     # Here every old example is an anchor, so the correction is exact.
     at_once = KernelClassifier.learn(training(examples, columns))
-    assert grown.scores(items) / grown.gains == pytest.approx(
-        at_once.scores(items) / at_once.gains, abs=5e-3
-    )
+    assert before_gains(grown, items) == pytest.approx(before_gains(at_once, items), abs=5e-3)
     assert np.array_equal(
         from_arrays(KernelClassifier, to_arrays(grown)).scores(items), grown.scores(items)
     )
@@ -130,7 +148,7 @@ def test_relabelling_in_a_large_model_corrects_it_to_the_full_fit(monkeypatch, o
     )
     mended, at_once = KernelClassifier.learn(changed, first), KernelClassifier.learn(changed)
     assert mended.base is first.base
-    assert mended.scores(items) == pytest.approx(at_once.scores(items), abs=5e-3)
+    assert before_gains(mended, items) == pytest.approx(before_gains(at_once, items), abs=5e-3)
 
     other_items = replace(changed, digests=changed.numbers)
     assert KernelClassifier.learn(other_items, first).base is not first.base

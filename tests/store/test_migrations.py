@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from newkind import Model
+from newkind import Model, encoders
+from newkind.arrays import unit
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
 
@@ -51,6 +52,15 @@ def test_the_fit_is_made_once_and_stored(old):
     contents = old.read_bytes()
     assert query(old, "SELECT 1 FROM arrays WHERE part = 'fit'")
     assert (Model(old).predict(["where is my parcel"]), old.read_bytes()) == (answers, contents)
+
+
+def test_an_emoji_that_was_stored_as_the_unknown_token_is_mended(old):
+    [tokens] = encoders.load(encoders.ENGLISH).tokens(["👍"])
+    blob = unit(tokens.mean(axis=0, keepdims=True)).astype("<f2").tobytes().hex()
+    query(old, f"UPDATE examples SET item = '👍', vector = x'{blob}' WHERE number = 1")
+    model = Model(old)
+    label = next(one.label for one in model.examples() if one.item == "👍")
+    assert [one.label for one in model.predict(["👍", "👎", "สวัสดี"])] == [label, None, None]
 
 
 def test_misread_times_and_doubled_ids_are_mended(old):

@@ -53,6 +53,10 @@ class Encoder(Protocol):
     def encode(self, items: Sequence[Any]) -> Floats:
         """Unit vectors, (items, width). An item's vector does not depend on the other items."""
 
+    def mended(self, texts: Sequence[str], vectors: Floats) -> Floats:
+        """`encode`'s last step, which format 1 lacked: it marks what could not be read."""
+        return vectors
+
     def tokens(self, texts: Sequence[str]) -> list[Floats]:
         """For each text, the last layer's (tokens, width). Of a long text, only its start."""
         raise EncoderError(

@@ -147,8 +147,9 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
         no_class_scores = snapshot.retention.dismissed(tx, snapshot.checkpoint)
         a_class = max(MOST_READ // max(len(training.classes), 1), PARAMETERS.most_examples)
         read = _first(training.class_indices, a_class, MOST_DISMISSED_READ)
+        pooled = state.mended(tx, encoded([entries[numbers[0]] for numbers in copies]))
         examples = training.items[read]
-    items = encoded([entries[numbers[0]] for numbers in copies]) + examples
+    items = pooled[:] + examples
     class_indices = np.append(np.full(len(copies), POOLED), training.class_indices[read])
     floods = find_floods(items)
     rows = _sampled(class_indices, floods, grouped=numbers is None)

@@ -19,7 +19,7 @@ from newkind.items import Item, Kind, kind_of, texts_among
 from newkind.items.labels import Label
 from newkind.items.pictures import Picture
 from newkind.loop.names import encode_names
-from newkind.methods import Method
+from newkind.methods import Method, Names
 from newkind.store import Transaction, settings
 from newkind.store.entries import pack
 
@@ -98,7 +98,7 @@ class Encoders:
                 advance(len(some))
         return vectors
 
-    def names(self, labels: Sequence[Label], identity: Identity | None) -> Encoded | None:
+    def names(self, labels: Sequence[Label], identity: Identity | None) -> Names | None:
         if identity is None or identity.kind != "text":
             return None
         return encode_names(labels, self.get(identity))

@@ -74,7 +74,7 @@ def estimate(state: State) -> Evaluation:
     if snapshot.classifier is None:
         raise InputError("nothing to evaluate: the model has no class yet")
     with progress.task("Estimating"):
-        held_out = snapshot.retention.hold_out_all(training)
+        held_out = snapshot.retention.hold_out_all(snapshot.classifier, training)
     holds_pictures = snapshot.encoder is not None and snapshot.encoder.kind == "picture"
     sizes, numbers = training.sizes, held_out.numbers.tolist()
     rows = zip(numbers, held_out.class_indices, snapshot.predictions(held_out.scores), strict=True)

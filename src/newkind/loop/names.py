@@ -1,6 +1,6 @@
 """Encode the names of classes, each of which counts as one more example."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,13 +8,24 @@ import numpy as np
 from newkind.arrays import Floats
 from newkind.encoders import Encoder
 from newkind.encoders.encoded import Encoded
+from newkind.items.cleaning import tidy
 from newkind.items.labels import Label, spoken
+from newkind.methods import Names
 
 _latest: WeakKeyDictionary[Encoder, dict[str, Floats]] = WeakKeyDictionary()
 
 
-def encode_names(labels: Sequence[Label], encoder: Encoder) -> Encoded | None:
-    names = [spoken(label) for label in labels if isinstance(label, str)]
+def encode_names(
+    labels: Sequence[Label], encoder: Encoder, descriptions: Mapping[Label, str | None] = {}
+) -> Names | None:
+    """`descriptions` are by label. A number is no name, but it may have a description."""
+    names, class_indices = [], []
+    for class_index, label in enumerate(labels):
+        texts = [spoken(label)] if isinstance(label, str) else []
+        if description := descriptions.get(label):
+            texts.append(tidy(": ".join([*texts, description])))
+        names += texts
+        class_indices += [class_index] * len(texts)
     if not names:
         return None
     # Every change asks again, and most names are the same as at the last.
@@ -22,4 +33,4 @@ def encode_names(labels: Sequence[Label], encoder: Encoder) -> Encoded | None:
     if new := [name for name in names if name not in known]:
         known = known | dict(zip(new, encoder.encode(new), strict=True))
     _latest[encoder] = {name: known[name] for name in names}
-    return Encoded(np.stack([known[name] for name in names]), names)
+    return Names(Encoded(np.stack([known[name] for name in names]), names), np.array(class_indices))

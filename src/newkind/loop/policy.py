@@ -12,6 +12,7 @@ from newkind.loop.change import Edit, change
 from newkind.loop.labels import find_class
 from newkind.loop.state import State
 from newkind.methods.precision import fewest_checks
+from newkind.methods.threshold import check_can_tell
 from newkind.results import Change
 from newkind.store import settings
 from newkind.store.settings import Policy
@@ -25,6 +26,7 @@ def set_reject_share(state: State, share: float | None) -> Change:
     def step(edit: Edit) -> None:
         if share:
             edit.before.retention.require_relearning("tell which score rejects that share")
+        check_can_tell(edit.before.classifier, share)
         former = edit.before.checkpoint.policy
         settings.set_policy(
             edit.tx, edit.number, Policy(share, former.calibrated and share is not None)

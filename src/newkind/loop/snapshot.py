@@ -14,6 +14,7 @@ from newkind.loop.calibration import Calibrated
 from newkind.loop.encoding import Encoders
 from newkind.loop.retention import Mode, Retention
 from newkind.methods import Classifier
+from newkind.methods.threshold import for_share
 from newkind.results import Prediction, Promise
 from newkind.store import DamageError
 from newkind.store.checkpoint import Checkpoint
@@ -77,7 +78,7 @@ class Snapshot:
             return np.inf
         if share is None and self.calibrated:
             return self.calibrated.calibration.threshold
-        return self.classifier.calibration.threshold_for(share, self.classifier.held_out.scores)
+        return for_share(self.classifier, share)
 
     def scores(self, items: Encoded) -> Floats:
         if self.classifier is None:

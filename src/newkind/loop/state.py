@@ -1,20 +1,23 @@
 """An open model: its store, its encoders, and the latest snapshot of what it has learned."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from newkind import encoders, progress
+from newkind.arrays import Ints
+from newkind.encoders import function
+from newkind.encoders.encoded import Encoded
 from newkind.errors import ModelFileError
 from newkind.loop.encoding import Encoders, check_device
 from newkind.loop.retention import Delta, Mode, Problem, Retention
 from newkind.loop.snapshot import Snapshot
-from newkind.methods import TrainingSet
+from newkind.methods import LazyItems, TrainingSet
 from newkind.store import (
     LockedError,
     Store,
@@ -28,6 +31,16 @@ from newkind.store import (
 from newkind.store.checkpoint import Checkpoint
 
 PREDICTING_PATIENCE = 2  # seconds to wait for a lock
+
+
+@dataclass(frozen=True)
+class _Mended:
+    stored: LazyItems
+    encoder: Callable[[], encoders.Encoder]
+
+    def __getitem__(self, rows: Ints | slice) -> Encoded:
+        items = self.stored[rows]
+        return Encoded(self.encoder().mended(items.texts or [], items.vectors), items.texts)
 
 
 class State:
@@ -134,6 +147,13 @@ class State:
         """Without loading what the model has learned."""
         return Mode.stored(settings.mode(tx)).retention(self.encoders)
 
+    def mended(self, tx: Transaction, stored: LazyItems) -> LazyItems:
+        """Stored items with the vectors that they would get now, which format 1's may not be."""
+        identity = settings.get(tx, "unmended") and settings.encoder(tx, state=False)
+        if not identity or identity.name == function.NAME:
+            return stored
+        return _Mended(stored, lambda: self.encoders.get(identity))
+
     def training_set(
         self, tx: Transaction, drafted: examples.Contents | None = None
     ) -> TrainingSet:
@@ -144,7 +164,7 @@ class State:
         )
         reading = (lambda: nullcontext(tx)) if drafted is None else self.store.read
         return TrainingSet(
-            examples.Stored(reading, numbers, drafted or {}),
+            self.mended(tx, examples.Stored(reading, numbers, drafted or {})),
             numbers,
             class_indices,
             np.array(list(labels), np.int64),

@@ -4,14 +4,25 @@ from pkgutil import resolve_name
 
 from newkind.errors import InputError
 from newkind.extras import needing
-from newkind.methods.base import NO_CLASS, Classifier, HeldOut, Method, Refitting, TrainingSet
+from newkind.methods.base import (
+    NO_CLASS,
+    Classifier,
+    HeldOut,
+    LazyItems,
+    Method,
+    Names,
+    Refitting,
+    TrainingSet,
+)
 
 __all__ = [
     "DEFAULT",
     "NO_CLASS",
     "Classifier",
     "HeldOut",
+    "LazyItems",
     "Method",
+    "Names",
     "Refitting",
     "TrainingSet",
     "load",

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Protocol, Self
 
 import numpy as np
 
-from newkind.arrays import Arrays, Floats, Ints, Key
+from newkind.arrays import Arrays, Flags, Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
 
@@ -31,6 +31,14 @@ class LazyItems(Protocol):
 
 
 @dataclass(frozen=True)
+class Names:
+    """The names and descriptions of classes, each of which counts as one more example."""
+
+    items: Encoded
+    class_indices: Ints
+
+
+@dataclass(frozen=True)
 class TrainingSet:
     """All that a model holds to learn from, shuffled: in the order of digests, then of classes."""
 
@@ -40,11 +48,13 @@ class TrainingSet:
     class_indices: Ints
     """(examples,): each example's place in `classes`, or NO_CLASS."""
     classes: Ints
-    """(classes,): each class's lasting number."""
-    names: Callable[[], Encoded | None] = lambda: None
+    """(classes,): each class's lasting number. A described class needs no example."""
+    names: Callable[[], Names | None] = lambda: None
     """Encodes the classes' names, where they are texts."""
     digests: Ints | None = None
     """(examples,). Equal for equal items, which shows that an example was only relabelled."""
+    described: Flags | None = None
+    """(classes,): those whose names count in a model of any size."""
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -92,6 +102,10 @@ class Classifier(Protocol):
     def held_out(self) -> HeldOut:
         """A sample of the examples, for quick estimates."""
 
+    @property
+    def known_scores(self) -> Floats:
+        """Top scores to expect of new items of known classes. Empty if it cannot tell."""
+
     def scores(self, items: Encoded) -> Floats:
         """(items, classes). Higher is likelier; an item unlike any example scores low in all."""
 
@@ -113,6 +127,6 @@ class Refitting(Method, ABC):
     def recipe(self) -> Arrays:
         """What this classifier owes to the order of learning. It holds no vector or text."""
 
-    @classmethod
     @abstractmethod
-    def hold_out_all(cls, training: TrainingSet) -> HeldOut: ...
+    def hold_out_all(self, training: TrainingSet) -> HeldOut:
+        """All the examples of the training set that it learned."""

@@ -51,14 +51,6 @@ class Calibration:
         """For traffic in which every item has a known class."""
         return replace(self, known=replace(self.chance_known, midpoint=0.0))
 
-    def threshold_for(self, reject_share: float | None, held_out: Floats) -> float:
-        """The threshold that rejects this share of held-out examples; for None, the own one."""
-        if reject_share == 0:
-            return -np.inf
-        if reject_share is None or not len(held_out):
-            return self.threshold
-        return float(np.quantile(held_out.max(axis=1), reject_share))
-
     def confidences(self, scores: Floats) -> Floats:
         """(items, classes): the chance that each class is right. The rest is "none of them"."""
         return softmax(scores, self.sharpness) * self.chance_known(scores.max(axis=1))[:, None]

@@ -13,10 +13,9 @@ class Parameters:
     """In its place in a large model, if that raises held-out accuracy by `least_ngram_gain`."""
     least_ngram_gain: float = 0.005
 
-    # The gains of small classes.
-    half_size: float = 100
+    # The gains.
+    half_size: float = 250
     """A class of n examples scores about as sqrt(n / (n + half_size))."""
-    most_gain: float = 3.0
 
     # What is left out with an example.
     near_copy: float = 0.95
@@ -25,7 +24,7 @@ class Parameters:
     """Class-mates besides its near-copies."""
 
     # The threshold.
-    known_quantile: float = 0.3
+    known_quantile: float = 0.35
     """Of known items' scores: known_quantile * classes ** -quantile_decay, up to most_quantile."""
     quantile_decay: float = 0.3
     most_quantile: float = 0.14
@@ -37,11 +36,24 @@ class Parameters:
     new_weight: float = 0.38
     """The two quantiles' weights in the threshold, from `trusted_classes` on."""
     trusted_classes: int = 9
+    most_rejected: float = 0.2
+    """The share of known items, times the square of their separation from a new class."""
+    most_of_a_class: float = 0.14
+    """The share of one class's items, past which its scores are lifted."""
+    highest_threshold: float = 0.9
+    """A near-copy of an example scores at least this."""
+    over_background: float = 1.6
+    """Unrelated items score up to about so many times the background."""
+    most_background: float = 0.6
+    """A class that asks for more than this is one of everything else."""
+    name_threshold: float = 0.1
+    """For classes that have only a name."""
     lowest_threshold: float = 0.14
     """Unrelated items score up to about this beside a single example."""
 
     # With sums alone.
     sums_ridge: float = 0.2
+    sums_half_size: float = 100
     sums_share: float = 0.9
     """Of the typical score: sums_share * classes ** -sums_decay, up to most_sums_share."""
     sums_decay: float = 0.11

@@ -1,34 +1,138 @@
 """The score below which an item is unknown, set from held-out examples and no unknown ones."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from newkind.arrays import Floats, Ints
+from newkind.errors import InputError
 from newkind.methods import parameters
+from newkind.methods.base import Classifier
+
+FEWEST_KNOWN_SCORES = 10  # a share of fewer says nothing
+FEWEST_TO_LIFT = 20  # held-out examples of a class
+MOST_LIFT = 2
 
 
-def gains(sizes: Ints) -> Floats:
-    """What lifts the scores of classes that are smaller than most, as every new class is."""
-    levels = np.sqrt(sizes / (sizes + parameters.TUNED.half_size))
-    lifts = np.median(np.repeat(levels, sizes)) / levels
-    return np.asarray(lifts.clip(1, parameters.TUNED.most_gain), np.float32)
+def for_share(classifier: Classifier, reject_share: float | None) -> float:
+    """The threshold that rejects this share of known items, if it can tell; else the own one."""
+    if reject_share == 0:
+        return -np.inf
+    if reject_share is None or rejected_share(classifier, 0) is None:
+        return classifier.calibration.threshold
+    # Weibull's rule is unbiased for the share of new items below.
+    return float(np.quantile(classifier.known_scores, reject_share, method="weibull"))
 
 
-def from_held_out(leave_group_out: Floats, leave_class_out: Floats) -> float:
-    """A threshold between two kinds of held-out scores, each (examples, classes).
+def rejected_share(classifier: Classifier, threshold: float) -> float | None:
+    """The share of known items that it expects below this threshold; None if it cannot tell."""
+    if threshold == -np.inf:
+        return 0.0
+    if len(classifier.known_scores) < FEWEST_KNOWN_SCORES:
+        return None
+    return float(np.mean(classifier.known_scores < threshold))
 
-    `leave_group_out` leaves out an example with its closest class-mates: authors write
-    near-copies, and real traffic is further from them than they are from each other.
-    `leave_class_out` shows how a new class would score.
-    """
-    tuned, classes = parameters.TUNED, leave_group_out.shape[1]
+
+def check_can_tell(classifier: Classifier | None, reject_share: float | None) -> None:
+    if reject_share and classifier and rejected_share(classifier, 0) is None:
+        raise InputError(
+            "cannot tell which score rejects that share: it takes two or more examples of nearly "
+            f"every class, and {FEWEST_KNOWN_SCORES} in all"
+        )
+
+
+def levels(sizes: Floats | Ints, half_size: float) -> Floats:
+    """About how the scores of classes grow with their sizes. A name alone counts as one."""
+    sizes = np.maximum(sizes, 1)
+    return np.asarray(np.sqrt(sizes / (sizes + half_size)), np.float32)
+
+
+def gains(sizes: Floats | Ints, half_size: float) -> Floats:
+    """What makes every class score like one of the usual size."""
+    own = levels(sizes, half_size)
+    return np.asarray(np.median(own) / own, np.float32)
+
+
+def as_if_new(leave_one_out: Floats, sizes: Ints) -> Floats:
+    """The scores of new items, which find one more example in a class of each row's size."""
+    half_size = parameters.TUNED.half_size
+    growth = levels(sizes + 1, half_size) / levels(sizes, half_size)
+    return np.asarray(leave_one_out * growth[:, None], np.float32)
+
+
+def lifted(scores: Floats, lifts: Floats) -> Floats:
+    """Each row times the lift of its best class, which leaves the ranking alone."""
+    return np.asarray(scores * lifts[scores.argmax(axis=1), None])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The scores, each (examples, classes), of examples that were left out in three ways."""
+
+    class_indices: Ints
+    copies: Floats
+    """How many near-copies each example has in its class, itself included."""
+    leave_one_out: Floats
+    """How items score that are drawn as the examples were: see `as_if_new`."""
+    leave_group_out: Floats
+    """Without the closest class-mates too. Authors write near-copies, and real traffic is further
+    from them than they are from each other."""
+    leave_class_out: Floats
+    """Of other examples: how a new class would score."""
+    background: Floats
+    """(classes,): the scores of an item like no example. A large or varied class has a high one."""
+
+
+def fit(evidence: Evidence, sizes: Floats) -> tuple[Floats, Floats, float]:
+    """The classes' gains and lifts, and the threshold. In `sizes`, near-copies count as one."""
+    tuned, class_indices = parameters.TUNED, evidence.class_indices
+    own = gains(sizes, tuned.half_size)
+    # Each class has an equal say, and so has each group of near-copies in it.
+    counts = np.bincount(class_indices, 1 / evidence.copies, len(sizes)).astype(np.float32)
+    weights = 1 / (evidence.copies * counts[class_indices])
+    known = (evidence.leave_one_out * own).max(axis=1)
+    far = (evidence.leave_group_out * own).max(axis=1)
+    new = np.sort((evidence.leave_class_out * own).max(axis=1))
+
+    learned = _between(known, far, weights, new, len(sizes)) if len(known) else 0
+    learned = min(max(learned, tuned.lowest_threshold), tuned.highest_threshold)
+    # It moves from that of names alone as one class after another gets examples.
+    threshold = float(np.where(sizes > 0, learned, tuned.name_threshold * own).mean())
+    unrelated = np.minimum(tuned.over_background * evidence.background, tuned.most_background)
+    threshold = max(threshold, float(np.max(unrelated * own)))
+
+    # No class may bear much more than its part of the rejections, or lose its own near-copies.
+    lifts = np.maximum(threshold / (tuned.highest_threshold * own), 1)
+    for one in np.flatnonzero(counts >= FEWEST_TO_LIFT):
+        share = tuned.most_of_a_class * min(np.sqrt(own[one]), 1)  # less if it is much traffic
+        share += 0.5 / np.sqrt(counts[one])  # a standard error
+        low = _quantile(known[class_indices == one], weights[class_indices == one], share)
+        lifts[one] = max(lifts[one], threshold / max(low, threshold / MOST_LIFT))
+    return own, lifts, threshold
+
+
+def _between(known: Floats, far: Floats, weights: Floats, new: Floats, classes: int) -> float:
+    """A threshold below most top scores of known items, and above most of a new class's."""
+    tuned = parameters.TUNED
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
     share = min(tuned.most_quantile, tuned.known_quantile * classes**-tuned.quantile_decay)
-    low = float(np.quantile(leave_group_out.max(axis=1), share))
-    threshold = tuned.pull + (1 - tuned.pull) * low
-    if len(leave_class_out):
-        high = float(np.quantile(leave_class_out.max(axis=1), tuned.new_quantile))
+    low = _quantile(far, weights, share)
+    threshold, separation = tuned.pull + (1 - tuned.pull) * low, 1.0
+    if classes > 1 and len(new):
+        high = float(np.quantile(new, tuned.new_quantile))
         between = tuned.known_weight * low + tuned.new_weight * high
         # A few classes say little about the next one.
         trust = min((classes - 1) / (tuned.trusted_classes - 1), 1)
         threshold += trust * (between - threshold)
-    return max(threshold, tuned.lowest_threshold)
+        # The chance that a known item outscores a new one, which had one class too few to share in.
+        beaten = np.searchsorted(new * np.sqrt(1 - 1 / classes), known)
+        separation = float(np.average(beaten / len(new), weights=weights))
+    # Where a new class would score like the known ones, rejecting them gains nothing.
+    return min(threshold, _quantile(known, weights, tuned.most_rejected * separation**2))
+
+
+def _quantile(values: Floats, weights: Floats, share: float) -> float:
+    """Interpolated, which NumPy's weighted quantile is not."""
+    order = np.argsort(values)
+    middles = np.cumsum(weights[order]) - weights[order] / 2
+    return float(np.interp(middles[0] + share * np.ptp(middles), middles, values[order]))

@@ -74,6 +74,10 @@ class Trained:
         """Empty: a network has seen all its examples, and cannot be made to unsee one."""
         return HeldOut.empty(len(self.classes))
 
+    @property
+    def known_scores(self) -> Floats:
+        return np.zeros(0, np.float32)
+
     def scores(self, items: Encoded) -> Floats:
         outputs = self.network.scores(items)
         owners = self.output_map.owners

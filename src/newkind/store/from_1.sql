@@ -101,6 +101,12 @@ UPDATE proposals SET removed = (SELECT max(number) FROM changes) WHERE removed I
     AND nearest NOT IN (SELECT number FROM classes WHERE removed IS NULL);
 UPDATE proposals SET name = '' WHERE NOT new;
 
+-- Vectors did not yet mark what the encoder could not read, which is never ASCII.
+INSERT INTO settings SELECT 'unmended', 'true' WHERE EXISTS (
+    SELECT 1 FROM (SELECT item, form FROM examples UNION ALL SELECT item, form FROM pool)
+    WHERE form IS NULL AND length(item) < length(CAST(item AS BLOB))
+);
+
 -- A date such as 20260131 was taken for seconds, and the end of 9999 cannot be given back.
 UPDATE examples SET time = coalesce(strftime('%s', printf('%d-%02d-%02d', time / 10000,
     time / 100 % 100, time % 100)), time)

@@ -14,6 +14,7 @@ from newkind import progress
 from newkind.arrays import Floats, unit
 from newkind.encoders import cache
 from newkind.encoders.base import Encoder, Identity, chunks
+from newkind.encoders.text.unread import Unread
 
 Window = list[int]
 Reduce = Callable[[Any], Any]
@@ -34,6 +35,7 @@ class TextEncoder(Encoder):
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._prefix = self._tokenizer.encode(identity.prefix, add_special_tokens=False).ids
+        self._unread = Unread(self._tokenizer)
 
     @property
     def identity(self) -> Identity:
@@ -43,9 +45,12 @@ class TextEncoder(Encoder):
         vectors = np.zeros((len(items), self._width), np.float32)
         with progress.task("Encoding", len(items)) as advance:
             for chunk in chunks(items):
-                self._encode_into(vectors[chunk], list(items[chunk]))
+                self._encode_into(vectors[chunk], list(map(self._unread.removed, items[chunk])))
                 advance(chunk.stop - chunk.start)
-        return unit(vectors)
+        return self.mended(items, unit(vectors))
+
+    def mended(self, texts: Sequence[str], vectors: Floats) -> Floats:
+        return self._unread.added(texts, vectors)
 
     def tokens(self, texts: Sequence[str]) -> list[Floats]:
         found: list[Floats] = []

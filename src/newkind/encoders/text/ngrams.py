@@ -4,6 +4,7 @@ The features are hashed runs of UTF-8 bytes, so they need no vocabulary, suit an
 depend on nothing but the text. Model files hold weights for them: the hash must never change.
 """
 
+import re
 import string
 from collections.abc import Sequence
 
@@ -17,15 +18,18 @@ RUN_LENGTHS = (3, 4, 5)
 
 _MARKS = string.punctuation.encode() + b"\0"
 _MARKS_TO_SPACES = bytes.maketrans(_MARKS, b" " * len(_MARKS))
+# Unlike emoji share most of their bytes. A text's vector tells them apart.
+_EMOJI = re.compile(r"[\u2600-\u27bf\U0001f000-\U0001faff][\ufe0f\u200d]*")
 
 
 def ngram_vectors(texts: Sequence[str]) -> csr_array:
-    """Rows of unit length, (texts, BUCKETS); zeros for a text that has only punctuation."""
+    """Rows of unit length, (texts, BUCKETS); zeros for a text of punctuation and emoji."""
     parts = [_hash(texts[chunk]) for chunk in chunks(texts)]
     return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
 
 
 def _hash(texts: Sequence[str]) -> csr_array:
+    texts = [text if text.isascii() else _EMOJI.sub(" ", text) for text in texts]
     cleaned = [
         b" %b " % b" ".join(text.casefold().encode().translate(_MARKS_TO_SPACES).split())
         for text in texts

@@ -112,7 +112,7 @@ class Retention(ABC):
     def check_new_classes(self, sizes: Mapping[Label, int]) -> None:  # noqa: B027 (any will do)
         """Refuse to start a class with too few different examples."""
 
-    def hold_out_all(self, training: TrainingSet) -> HeldOut:
+    def hold_out_all(self, classifier: Classifier, training: TrainingSet) -> HeldOut:
         raise self.refusal("estimate without items to test on")
 
     def dismissed(self, tx: Transaction, checkpoint: Checkpoint) -> Likeness | None:

@@ -33,8 +33,8 @@ class Examples(Retention):
     ) -> list[tuple[int, int | None]]:
         return examples.classes_of(tx, digests)
 
-    def hold_out_all(self, training: TrainingSet) -> HeldOut:
-        return self.method.hold_out_all(training)
+    def hold_out_all(self, classifier: Classifier, training: TrainingSet) -> HeldOut:
+        return cast("Refitting", classifier).hold_out_all(training)
 
     def inputs(self, tx: Transaction, *, undoing: bool = False) -> Arrays | None:
         return arrays.load(tx, "recipe") if undoing else None

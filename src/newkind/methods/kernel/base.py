@@ -19,8 +19,14 @@ class Base:
     class_indices: Annotated[Ints, Key("columns")]
     digests: Annotated[Ints | None, Key("digests")]
     classes: Annotated[Ints, Key("classes")]
+    hashes: Annotated[Ints, Key("hashes")]
+    """Of the examples' vectors."""
+    distinct_shares: Annotated[Floats, Key("distinct_shares")]
+    """(classes,): what is left of each if near-copies count as one."""
     validation: Annotated[Ints, Key("panel")]
-    """The numbers of the examples that the two held-out scores are for."""
+    """The numbers of the examples that the next three arrays are for."""
+    copies: Annotated[Floats, Key("copies")]
+    """How many near-copies each has in its class, itself included."""
     leave_one_out: Annotated[Floats, Key("alone")]
     leave_group_out: Annotated[Floats, Key("estranged")]
     leave_class_out: Annotated[Floats, Key("strangers")]
@@ -48,6 +54,29 @@ class Correction:
 
     def __call__(self, items: Encoded) -> Floats:
         return self.expansion(items) @ self.mixing
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The examples that have a class, by the hashes of their vectors."""
+
+    hashes: Annotated[Ints, Key("hashes")]
+    """In rising order."""
+    class_indices: Annotated[Ints, Key("class_indices")]
+
+    def find(self, vectors: Floats) -> tuple[Ints, Ints]:
+        """The rows that are examples, and their classes."""
+        hashes = hashed(vectors)
+        firsts = np.searchsorted(self.hashes, hashes)
+        rows = np.flatnonzero(firsts < np.searchsorted(self.hashes, hashes, "right"))
+        return rows, self.class_indices[firsts[rows]]
+
+
+def hashed(vectors: Floats) -> Ints:
+    """Equal for vectors that are the same as a model stores them."""
+    factors = np.full(vectors.shape[1], 0x5851F42D4C957F2D).cumprod()  # they wrap round
+    hashes: Ints = np.einsum("ij,j->i", vectors.astype(np.float16).view(np.int16), factors)
+    return hashes
 
 
 def spread(scores: Floats, class_indices: Ints, count: int) -> Floats:

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from newkind.arrays import Ints, places
+from newkind.arrays import Floats, Ints, places
 from newkind.encoders.encoded import Encoded
-from newkind.methods.base import NO_CLASS, LazyItems, TrainingSet
+from newkind.methods.base import NO_CLASS, LazyItems, Names, TrainingSet
 from newkind.methods.kernel import full_fit
-from newkind.methods.kernel.base import Base, Correction, Edits, spread
+from newkind.methods.kernel.base import Base, Correction, Edits, Lookup, hashed, spread
 from newkind.methods.kernel.ridge import ExactFit
+from newkind.methods.threshold import Evidence, as_if_new
 
 MOST_RECENT = 1000  # examples that a correction may hold
 ANCHORS = 1024  # old examples whose scores a correction must leave alone
 CANDIDATES = 4096  # of which half the anchors are chosen
+NAMED_UNTIL = 50  # examples of a described class, beside which its name no longer matters
 
 
 def edits_since(base: Base, training: TrainingSet) -> Edits | None:
@@ -68,32 +70,91 @@ class _Rows:
         return self.items[self.rows[rows]]
 
 
-def correct(base: Base, edits: Edits, training: TrainingSet) -> Correction | None:
+def correct(
+    base: Base, edits: Edits | None, training: TrainingSet, recent: Encoded
+) -> Correction | None:
     """Fit what the base gets wrong on the recent examples, and zero on old ones around them.
 
     With every old example as an anchor, base plus correction would be the exact full fit.
     """
     is_old = np.isin(training.numbers, base.numbers)
-    if is_old.all():
+    items, class_indices = recent, training.class_indices[~is_old]
+    if names := _needed_names(training):
+        items, class_indices = items + names.items, np.append(class_indices, names.class_indices)
+    if not len(items):
         return None
-    recent = np.flatnonzero(~is_old)
-    items, count = training.items[recent], len(training.classes)
-    base_indices = places(base.classes, training.classes)
+    base_indices, count = places(base.classes, training.classes), len(training.classes)
     scores = spread(base.expansion(items), base_indices, count)
 
-    near = training.likeliest(scores.max(axis=0), CANDIDATES + len(recent))
+    near = training.likeliest(scores.max(axis=0), CANDIDATES + len(items))
     far = np.flatnonzero(is_old)[: ANCHORS // 2]  # a random half holds the far classes still
     near = np.setdiff1d(near[is_old[near]], far)
     candidates = training.items[np.concatenate([far, near])]
     nearness = (candidates.vectors @ items.vectors.T).max(axis=1)
     nearness[: len(far)] = np.inf
-    anchors = candidates[np.argsort(-nearness, kind="stable")[: ANCHORS + len(recent)]]
+    anchors = candidates[np.argsort(-nearness, kind="stable")[: ANCHORS + len(items)]]
 
     # A fit is linear in its targets, so a relabelled example needs only their difference.
-    former = full_fit.one_hot(edits.former_indices, len(base.classes)).toarray()
-    scores[places(edits.relabelled, edits.recent)] = spread(former, base_indices, count)
-    errors = full_fit.one_hot(training.class_indices[recent], count).toarray() - scores
+    if edits:
+        former = full_fit.one_hot(edits.former_indices, len(base.classes)).toarray()
+        scores[places(edits.relabelled, edits.recent)] = spread(former, base_indices, count)
+    errors = full_fit.one_hot(class_indices, count).toarray() - scores
     identity = np.eye(min(errors.shape), dtype=np.float32)
-    targets, mixing = (identity, errors) if len(recent) < count else (errors, identity)
+    targets, mixing = (identity, errors) if len(items) < count else (errors, identity)
     padded = csr_array(np.pad(targets, [(0, len(anchors)), (0, 0)]))
     return Correction(ExactFit(items + anchors, padded, base.ngram_weight).expansion, mixing)
+
+
+def _needed_names(training: TrainingSet) -> Names | None:
+    """A large base has no names, so that it outlives a change of them."""
+    if training.described is None or len(training) <= full_fit.ALWAYS_REFIT:
+        return None
+    needy = training.described & (training.sizes < NAMED_UNTIL)
+    if not needy.any() or not (names := training.names()):
+        return None
+    rows = np.flatnonzero(needy[names.class_indices])
+    return Names(names.items[rows], names.class_indices[rows])
+
+
+def evidence(
+    base: Base, correction: Correction | None, training: TrainingSet
+) -> tuple[Evidence, Ints]:
+    """The base's held-out scores as they now stand, and their places in its validation."""
+    base_indices, count = places(base.classes, training.classes), len(training.classes)
+    stayed = np.flatnonzero(np.isin(base.validation, training.numbers))
+    rows = places(base.validation[stayed], training.numbers)
+    shift = correction(training.items[rows]) if correction and len(rows) else np.float32(0)
+    leave_one_out = spread(base.leave_one_out[stayed], base_indices, count) + shift
+    background = spread(base.expansion.background[None], base_indices, count)[0]
+    return Evidence(
+        training.class_indices[rows],
+        base.copies[stayed],
+        as_if_new(leave_one_out, training.sizes[training.class_indices[rows]]),
+        spread(base.leave_group_out[stayed], base_indices, count) + shift,
+        spread(base.leave_class_out, base_indices, count),
+        background + correction.expansion.background @ correction.mixing
+        if correction
+        else background,
+    ), stayed
+
+
+def distinct_sizes(base: Base, training: TrainingSet, rows: Ints, recent: Encoded) -> Floats:
+    """The classes' sizes if near-copies count as one. `rows` are those of the recent examples."""
+    class_indices, count = training.class_indices, len(training.classes)
+    shares = spread(base.distinct_shares[None], places(base.classes, training.classes), count)
+    worth = shares[0, class_indices]
+    worth[rows] = 1 / full_fit.near_copies(
+        recent.vectors, class_indices[rows], np.arange(len(rows))
+    )
+    has_class = class_indices != NO_CLASS
+    return np.bincount(class_indices[has_class], worth[has_class], count).astype(np.float32)
+
+
+def lookup(base: Base, training: TrainingSet, rows: Ints, recent: Encoded) -> Lookup:
+    numbers = np.append(base.numbers, training.numbers[rows])
+    has_class = training.class_indices != NO_CLASS
+    hashes = np.append(base.hashes, hashed(recent.vectors))[
+        places(training.numbers[has_class], numbers)
+    ]
+    order = np.argsort(hashes, kind="stable")
+    return Lookup(hashes[order], training.class_indices[has_class][order])

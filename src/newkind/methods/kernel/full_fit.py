@@ -7,11 +7,12 @@ from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods import parameters
 from newkind.methods.base import NO_CLASS, TrainingSet
-from newkind.methods.kernel.base import Base
-from newkind.methods.kernel.ridge import ExactFit, Fit, fit
+from newkind.methods.kernel.base import Base, hashed
+from newkind.methods.kernel.ridge import NOBODY, ExactFit, Fit, fit
 
 ALWAYS_REFIT = 2000  # up to this many examples, a full fit is quick
 VALIDATION_SIZE = 2000  # examples held out to calibrate and to estimate accuracy
+FEWEST_VALIDATED = 5  # of each class, so that small ones beside huge ones have a say
 MOST_MATES = 15
 CLASS_OUT_BUDGET = 5000  # examples whose classes are left out whole
 SCORED_A_CLASS = 50
@@ -25,10 +26,17 @@ def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
         and np.array_equal(at_hand.classes, training.classes)
     ):
         return at_hand
-    validation = np.flatnonzero(training.class_indices != NO_CLASS)[:VALIDATION_SIZE]
-    items = training.items[:]
+    items, class_indices = _with_names(training)
     ngram_weight = _ngram_weight(training, items)
-    solved = fit(*_problem(training, items), ngram_weight)
+    solved = fit(items, one_hot(class_indices, len(training.classes)), ngram_weight)
+    vectors, validation = items.vectors[: len(training)], _validation(training)
+    copies = near_copies(vectors, training.class_indices, validation)
+    groups = np.hstack(
+        [
+            _with_closest_mates(training, vectors, validation),
+            _repeated_names(training, items.vectors, class_indices, validation),
+        ]
+    )
     return Base(
         solved.expansion,
         ngram_weight,
@@ -36,10 +44,46 @@ def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
         training.class_indices,
         training.digests,
         training.classes,
+        hashed(vectors),
+        _distinct_shares(training, validation, copies),
         training.numbers[validation],
-        *solved.held_out(_with_closest_mates(training, items.vectors, validation)),
+        copies,
+        *solved.held_out(groups[:, (groups != NOBODY).any(axis=0) | (not len(groups))]),
         _leave_class_out(solved, training),
     )
+
+
+def _validation(training: TrainingSet) -> Ints:
+    """The rows of a random sample, then of a few more for classes that it passed over."""
+    rows = np.flatnonzero(training.class_indices != NO_CLASS)
+    by_class = rows[np.argsort(training.class_indices[rows], kind="stable")]
+    ranks = np.arange(len(rows)) - np.repeat(
+        training.sizes.cumsum() - training.sizes, training.sizes
+    )
+    more = np.setdiff1d(by_class[ranks < FEWEST_VALIDATED], rows[:VALIDATION_SIZE])
+    return np.append(rows[:VALIDATION_SIZE], more[: VALIDATION_SIZE // 4])
+
+
+def near_copies(vectors: Floats, class_indices: Ints, rows: Ints) -> Floats:
+    """For each of these rows, how many of its class are nearly the same, itself included."""
+    copies = np.ones(len(rows), np.float32)
+    for class_index in np.unique(class_indices[rows]):
+        members, own = (
+            np.flatnonzero(class_indices == class_index),
+            class_indices[rows] == class_index,
+        )
+        sample = members[: 2 * VALIDATION_SIZE]
+        alike = vectors[rows[own]] @ vectors[sample].T > parameters.TUNED.near_copy
+        alike &= rows[own, None] != sample
+        copies[own] += alike.sum(axis=1) * len(members) / len(sample)
+    return copies
+
+
+def _distinct_shares(training: TrainingSet, rows: Ints, copies: Floats) -> Floats:
+    class_indices, count = training.class_indices[rows], len(training.classes)
+    seen = np.bincount(class_indices, minlength=count)
+    shares = np.bincount(class_indices, 1 / copies, count) / np.maximum(seen, 1)
+    return np.where(seen, shares, 1).astype(np.float32)
 
 
 def _leave_class_out(solved: Fit, training: TrainingSet) -> Floats:
@@ -59,8 +103,9 @@ def _leave_class_out(solved: Fit, training: TrainingSet) -> Floats:
 
 
 def hold_out_all(training: TrainingSet) -> Floats:
-    items = training.items[:]
-    solved = fit(*_problem(training, items), _ngram_weight(training, items))
+    items, class_indices = _with_names(training)
+    targets = one_hot(class_indices, len(training.classes))
+    solved = fit(items, targets, _ngram_weight(training, items))
     return solved.held_out(np.arange(len(training))[:, None])[0]
 
 
@@ -80,18 +125,19 @@ def _ngram_weight(training: TrainingSet, items: Encoded) -> float:
     return tuned.high_ngram_weight if gain >= tuned.least_ngram_gain else tuned.ngram_weight
 
 
-def _problem(training: TrainingSet, items: Encoded) -> tuple[Encoded, csr_array]:
-    """Items and their targets. While examples are few, each class's name is one more."""
-    class_indices = training.class_indices
-    if len(items) <= ALWAYS_REFIT and (names := training.names()):
-        items, class_indices = items + names, np.concatenate([class_indices, np.arange(len(names))])
-    return items, one_hot(class_indices, len(training.classes))
+def _with_names(training: TrainingSet) -> tuple[Encoded, Ints]:
+    """Items and their classes. While examples are few, each class's name is one more."""
+    names = training.names() if len(training) <= ALWAYS_REFIT else None
+    if names is None:
+        return training.items[:], training.class_indices
+    items = training.items[:] + names.items if len(training) else names.items
+    return items, np.append(training.class_indices, names.class_indices)
 
 
 def _with_closest_mates(training: TrainingSet, vectors: Floats, rows: Ints) -> Ints:
-    """Each row, then its near-copies and its next few class-mates, padded with -1."""
+    """Each row, then its near-copies and its next few class-mates, padded with NOBODY."""
     tuned = parameters.TUNED
-    groups = np.full((len(rows), 1 + MOST_MATES), -1)
+    groups = np.full((len(rows), 1 + MOST_MATES), NOBODY)
     groups[:, 0] = rows
     for class_index in np.unique(training.class_indices[rows]):
         members = np.flatnonzero(training.class_indices == class_index)[: 2 * VALIDATION_SIZE]
@@ -103,8 +149,21 @@ def _with_closest_mates(training: TrainingSet, vectors: Floats, rows: Ints) -> I
         )
         nearest = members[np.argsort(-cosines)[:, : min(MOST_MATES, len(members) // 2)]]
         width = nearest.shape[1]
-        groups[places, 1 : 1 + width] = np.where(np.arange(width) < counts[:, None], nearest, -1)
-    return groups[:, (groups >= 0).any(axis=0)]
+        groups[places, 1 : 1 + width] = np.where(
+            np.arange(width) < counts[:, None], nearest, NOBODY
+        )
+    return groups
+
+
+def _repeated_names(
+    training: TrainingSet, vectors: Floats, class_indices: Ints, rows: Ints
+) -> Ints:
+    """(rows, 1): the row of the class's name, where the example only repeats it; else NOBODY."""
+    names = slice(len(training), None)
+    alike = vectors[rows] @ vectors[names].T > parameters.TUNED.near_copy
+    alike &= class_indices[rows, None] == class_indices[names]
+    found = np.where(alike, np.arange(len(vectors))[names], NOBODY)
+    return np.asarray(found.max(axis=1, keepdims=True, initial=NOBODY))
 
 
 def one_hot(class_indices: Ints, count: int) -> csr_array:

@@ -29,13 +29,18 @@ class Fit(ABC):
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
         """(I - S) among these rows, and their residuals."""
 
+    def _own(self, rows: Ints) -> Ints:
+        """(rows, any): all that must go for each of these examples to leave no trace."""
+        return rows[:, None]
+
     def held_out(self, groups: Ints) -> tuple[Floats, Floats]:
         """Scores of each group's first example: without itself, and without its whole group.
 
         `groups` is (groups, most members), padded with NOBODY.
         """
-        leave_one_out = self.targets[groups[:, 0]].toarray()
-        leave_group_out = leave_one_out.copy()
+        own = self._own(groups[:, 0])
+        groups = np.hstack([own, groups[:, 1:]])
+        scores = np.stack([self.targets[groups[:, 0]].toarray()] * 2)
         for block in blocks(len(groups), 256):
             present = groups[block] != NOBODY
             members = np.where(present, groups[block], groups[block, :1])
@@ -46,10 +51,10 @@ class Fit(ABC):
                 leftover[places[:, :, None], places[:, None, :]],
                 np.eye(groups.shape[1], dtype=np.float32),
             )
-            leave_one_out[block] -= residuals[places[:, 0]] / systems[:, 0, :1]
-            first_rows = np.linalg.inv(systems)[:, 0] * present
-            leave_group_out[block] -= np.einsum("gm,gmc->gc", first_rows, residuals[places])
-        return leave_one_out, leave_group_out
+            for left_out, size in zip(scores, (own.shape[1], groups.shape[1]), strict=True):
+                firsts = np.linalg.inv(systems[:, :size, :size])[:, 0] * present[:, :size]
+                left_out[block] -= np.einsum("gm,gmc->gc", firsts, residuals[places[:, :size]])
+        return scores[0], scores[1]
 
     def without(self, rows: Ints) -> Floats:
         """Scores of these examples, had none of them been learned."""
@@ -94,7 +99,8 @@ class BoundedFit(Fit):
     def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
         self._items, self.targets, ridge = items, targets, parameters.TUNED.ridge
         with progress.task("Learning", len(items)) as advance:
-            centres = items[_choose_centres(items, targets, ngram_weight)]
+            self._centres = _choose_centres(items, targets, ngram_weight)
+            centres = items[self._centres]
             self._kernel = Kernel(centres, ngram_weight)
             system = (ridge * self._kernel.among_centres()).astype(np.float64).T
             system[np.diag_indices(len(centres))] += ridge * JITTER
@@ -109,11 +115,22 @@ class BoundedFit(Fit):
         self._factor = factor.astype(np.float32)  # its condition is only the root of M's
         self.expansion = self._kernel.expansion(weights.astype(np.float32))
 
+    def _own(self, rows: Ints) -> Ints:
+        """An example's centre goes too, or its neighbours would raise a peak just where it lies."""
+        centres = np.full(len(self._items), NOBODY)
+        centres[self._centres] = len(self._items) + np.arange(len(self._centres))
+        return np.stack([rows, centres[rows]], axis=1)
+
     def _leftover(self, rows: Ints) -> tuple[Floats, Floats]:
-        values = self._kernel(self._items[rows])
+        """The rows rise. One past the examples stands for a centre, whose weight is held at 0."""
+        is_example = rows < len(self._items)
+        examples, centres = rows[is_example], rows[~is_example] - len(self._items)
+        picks = centres[:, None] == np.arange(len(self._centres))
+        values = np.vstack([self._kernel(self._items[examples]), picks])
         half = linalg.solve_triangular(self._factor, values.T, trans="T", check_finite=False)
-        residuals = self.targets[rows].toarray() - values @ self.expansion.weights
-        return np.eye(len(rows), dtype=np.float32) - half.T @ half, residuals
+        residuals = -values @ self.expansion.weights
+        residuals[is_example] += self.targets[examples].toarray()
+        return np.diag(is_example) - half.T @ half, residuals
 
 
 def fit(items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> Fit:

@@ -90,6 +90,11 @@ class Expansion:
     def _widened(self) -> tuple[Floats, Floats]:
         return self.centres.astype(np.float32), self.ngram_weights.astype(np.float32)
 
+    @property
+    def background(self) -> Floats:
+        """(classes,): its value for an item that has nothing in common with any centre."""
+        return np.asarray(self.weights.sum(axis=0) * np.exp(-FALLOFF), np.float32)
+
     def __call__(self, items: Encoded) -> Floats:
         """(items, classes)."""
         centres, ngram_weights = self._widened

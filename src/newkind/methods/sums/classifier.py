@@ -12,7 +12,7 @@ from newkind.methods.base import HeldOut
 from newkind.methods.calibration import USUAL_SHARPNESS, Calibration
 from newkind.methods.sums.features import LEVELS, features
 from newkind.methods.sums.statistics import Sums
-from newkind.methods.threshold import gains
+from newkind.methods.threshold import gains, levels
 
 ROWS_A_BLOCK = 1024
 
@@ -27,6 +27,10 @@ class SumsClassifier:
     @property
     def held_out(self) -> HeldOut:
         return HeldOut.empty(len(self.classes))
+
+    @property
+    def known_scores(self) -> Floats:
+        return np.zeros(0, np.float32)
 
     def scores(self, items: Encoded) -> Floats:
         scores = np.empty((len(items), len(self.classes)), np.float32)
@@ -60,13 +64,21 @@ class SumsClassifier:
         fitted = np.sum(weights * totals, dtype=np.float64) / sizes.sum()
         typical = float(1 - (1 - fitted) / (1 - leverage))
 
-        weights = np.ascontiguousarray(weights * gains(sizes))
-        return cls(classes, _calibration(typical, len(classes)), weights)
+        lifts, threshold = _gains_and_threshold(typical, sizes, sums.sizes)
+        weights = np.ascontiguousarray(weights * lifts)
+        return cls(classes, Calibration(threshold, USUAL_SHARPNESS), weights)
 
 
-def _calibration(typical: float, classes: int) -> Calibration:
-    """`typical` is the mean score that an unseen item gets for its own class."""
-    # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
+def _gains_and_threshold(typical: float, sizes: Ints, all_sizes: Ints) -> tuple[Floats, float]:
+    """`typical` is the mean score that an unseen item gets for its own class, before gains.
+
+    Large groups raise it, even that of no class, which only `all_sizes` has.
+    """
     tuned = parameters.TUNED
-    share = min(tuned.most_sums_share, tuned.sums_share * classes**-tuned.sums_decay)
-    return Calibration(max(share * typical, tuned.lowest_threshold), USUAL_SHARPNESS)
+    usual = np.median(levels(sizes, tuned.sums_half_size))
+    typical *= float(usual / np.average(levels(all_sizes, tuned.sums_half_size), weights=all_sizes))
+    # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
+    share = min(tuned.most_sums_share, tuned.sums_share * len(sizes) ** -tuned.sums_decay)
+    threshold = max(share * typical, tuned.lowest_threshold)
+    lifts = gains(sizes, tuned.sums_half_size)
+    return np.maximum(lifts, threshold / tuned.most_sums_share), threshold
