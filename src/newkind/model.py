@@ -15,6 +15,7 @@ from newkind.items import Id, Kind, checking
 from newkind.items.labels import Label
 from newkind.loop import edit, evaluate, explain, export, learn, policy, predict, proposals
 from newkind.loop.checks import Checks
+from newkind.loop.describe import describe
 from newkind.loop.encoding import Workers
 from newkind.loop.labels import find_class
 from newkind.loop.map import draw
@@ -117,6 +118,15 @@ class Model:
             many_classes=many_classes,
         )
 
+    def describe(self, classes: Mapping[Label, str | None] | Iterable[Label]) -> Change:
+        """Make classes from their names, each with an optional description, or describe old ones.
+
+        >>> _ = shop.describe({"jobs": "asks about working here", "opening_hours": None})
+        >>> shop.predict(["what are your opening hours?"])[0].label
+        'opening_hours'
+        """
+        return describe(self._state, classes)
+
     def predict(self, items: Iterable[Given]) -> list[Prediction]:
         """One prediction for each item, in order. Changes nothing.
 
@@ -212,6 +222,13 @@ class Model:
         with self._state.store.read() as tx:
             sizes = self._state.retention(tx).sizes(tx)
             return {label: sizes.get(number, 0) for number, label in classes.labels(tx).items()}
+
+    @property
+    def descriptions(self) -> dict[Label, str | None]:
+        """Of the classes that were described."""
+        with self._state.store.read() as tx:
+            labels, held = classes.labels(tx), classes.descriptions(tx)
+        return {label: held[number] or None for number, label in labels.items() if number in held}
 
     @property
     def encoder(self) -> str | None:

@@ -59,7 +59,8 @@ class Edit:
 
     def alive_classes(self) -> set[int]:
         """Those that still have something to be known by."""
-        alive = self.delta.classes_after(self.before.retention.sizes(self.tx))
+        known = [*self.before.retention.sizes(self.tx), *classes.descriptions(self.tx)]
+        alive = self.delta.classes_after(known)
         return {number for number in classes.labels(self.tx) if number in alive}
 
     def ensure_classes(self, labels: Iterable[Label]) -> dict[str, int]:
@@ -107,6 +108,8 @@ def change(state: State, action: str, step: Step, *, afresh: bool = False) -> Ch
             try:
                 fit, after = _fit(draft)
                 accuracies, effect = measure(before, traffic, after, draft.traffic)
+                if action == "learn":
+                    effect = replace(effect, rejected=after.rejected)
             except Exception:
                 if state.snapshot().revision == before.revision:
                     raise

@@ -6,7 +6,7 @@ from newkind import encoders
 from newkind.errors import InputError, NotFoundError, OutdatedError
 from newkind.items import Id, Item
 from newkind.items.cleaning import digest
-from newkind.items.labels import Label, folded
+from newkind.items.labels import Label, folded, spoken
 from newkind.items.pictures import caption
 from newkind.loop.change import Edit, change
 from newkind.loop.encoding import Encoders, first_identity
@@ -61,6 +61,7 @@ def merge(state: State, names: Sequence[Label], into: Label) -> Change:
         labels = edit.before.labels
         sources = {find_class(labels, name) for name in names}
         target = edit.ensure_classes([label])[folded(label)]
+        _merge_descriptions(edit, sources - {target}, target)
         classes.merge(edit.tx, edit.number, sources - {target}, target)
         edit.counts = {"examples": edit.move_classes(sources - {target}, target)}
         _relabel_checks(edit, [labels[number] for number in sources], labels.get(target, label))
@@ -68,6 +69,14 @@ def merge(state: State, names: Sequence[Label], into: Label) -> Change:
         edit.summary = f"Merged {joined} into {labels.get(target, label)!r}."
 
     return change(state, "merge", step)
+
+
+def _merge_descriptions(edit: Edit, sources: set[int], target: int) -> None:
+    """What a class was known by, be it only its name, goes on to the class that it joins."""
+    labels, held = classes.labels(edit.tx), classes.descriptions(edit.tx)
+    if parts := [held[n] or spoken(str(labels[n])) for n in labels if n in sources and n in held]:
+        description = "; ".join(filter(None, [held.get(target), *parts]))
+        classes.revise(edit.tx, edit.number, target, labels[target], description)
 
 
 def _relabel_checks(edit: Edit, old: Sequence[Label], new: Label) -> None:

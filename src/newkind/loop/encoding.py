@@ -1,7 +1,7 @@
 """Choose a model's encoder, run it, and keep other encoders' vectors and other items out."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -98,10 +98,12 @@ class Encoders:
                 advance(len(some))
         return vectors
 
-    def names(self, labels: Sequence[Label], identity: Identity | None) -> Names | None:
+    def names(
+        self, labels: Sequence[Label], descriptions: Mapping[Label, str], identity: Identity | None
+    ) -> Names | None:
         if identity is None or identity.kind != "text":
             return None
-        return encode_names(labels, self.get(identity))
+        return encode_names(labels, self.get(identity), descriptions)
 
     def record(self, tx: Transaction, used: Identity) -> None:
         """Call before storing vectors: records their encoder, or checks that it is unchanged."""

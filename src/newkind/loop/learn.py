@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from newkind.errors import InputError, ManyClassesError, Option
+from newkind.errors import InputError, ManyClassesError, Message, Option
 from newkind.items import Id, Item
 from newkind.items.cleaning import digest, tidied
 from newkind.items.labels import EMPTY, Label, folded
@@ -131,6 +131,10 @@ def learn(
         edit.summary = _summary(edit.counts, len(edit.alive_classes()))
 
     result = change(state, "learn", step)
+    if result.effect and result.effect.rejected and not snapshot.classes:
+        log.info(
+            "%s", Message("If the classes cover everything, pass ", Option("closed", True), ".")
+        )
     for item in list(conflicts.values())[:5]:
         log.warning("Under more than one label: %r", caption(item)[:80])
     return result

@@ -14,7 +14,7 @@ from newkind.loop.calibration import Calibrated
 from newkind.loop.encoding import Encoders
 from newkind.loop.retention import Mode, Retention
 from newkind.methods import Classifier
-from newkind.methods.threshold import for_share
+from newkind.methods.threshold import for_share, rejected_share
 from newkind.results import Prediction, Promise
 from newkind.store import DamageError
 from newkind.store.checkpoint import Checkpoint
@@ -79,6 +79,13 @@ class Snapshot:
         if share is None and self.calibrated:
             return self.calibrated.calibration.threshold
         return for_share(self.classifier, share)
+
+    @property
+    def rejected(self) -> float | None:
+        """The share of known items that it expects to reject, where the threshold decides."""
+        if self.classifier is None or self.cuts is not None:
+            return None
+        return rejected_share(self.classifier, self.threshold)
 
     def scores(self, items: Encoded) -> Floats:
         if self.classifier is None:

@@ -162,12 +162,15 @@ class State:
         numbers, class_indices, digests = examples.shuffled(
             tx, {number: index for index, number in enumerate(labels)}
         )
+        described = classes.descriptions(tx)
+        descriptions = {labels[number]: text for number, text in described.items()}
         reading = (lambda: nullcontext(tx)) if drafted is None else self.store.read
         return TrainingSet(
             self.mended(tx, examples.Stored(reading, numbers, drafted or {})),
             numbers,
             class_indices,
             np.array(list(labels), np.int64),
-            lambda: self.encoders.names(list(labels.values()), encoder),
+            lambda: self.encoders.names(list(labels.values()), descriptions, encoder),
             digests,
+            np.array([number in described for number in labels], bool),
         )
