@@ -9,6 +9,7 @@ import sys
 import threading
 import zlib
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,11 @@ def traffic(tmp_path, sample):
 def contents(folder):
     files = (file for file in Path(folder).rglob("*") if file.is_file())
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def pooled(model):
+    """Models that learned apart have other revisions, however alike they are."""
+    return [replace(one, revision=None) for one in model.pool]
 
 
 def copy_of(model, file):
@@ -238,6 +244,7 @@ def test_workers_write_the_same_files_and_fill_the_same_pool(client, model, traf
 
 
 def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffic, monkeypatch):
+    usual = reading.ROWS_A_BATCH
     monkeypatch.setattr(reading, "ROWS_A_BATCH", 16)
     monkeypatch.setattr(encoding, "ITEMS_A_TASK", {"text": 16})
     split(traffic.with_name("examples"), sample.items, 2, label=sample.labels)
@@ -249,10 +256,12 @@ def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffi
             run("learn", model, "examples", *kept, *options),
             run("predict", model, "--input", one_file, *options),
             run("predict", model, "--input", one_file, "--json", *options),
-            run("predict", model, "--input", "in/*/*.csv", "--output", name, *options),
             run("discover", model, "in", "--json", *kept, *options),
         ]
-        return printed, contents(name), Model(model).examples(), list(Model(model).pool)
+        with monkeypatch.context() as whole_files:  # which workers cut into batches themselves
+            whole_files.setattr(reading, "ROWS_A_BATCH", usual)
+            printed += [run("predict", model, "--input", "in/*/*.csv", "--output", name, *options)]
+        return printed, contents(name), Model(model).examples(), pooled(Model(model))
 
     assert session("there", "--scheduler", client.scheduler.address) == session("here")
 
@@ -382,7 +391,7 @@ def test_a_killed_worker_loses_and_doubles_no_row(client, sample, tmp_path):
 
     assert cluster.collect(there, files, tmp_path / "there", client=client, **KEPT) == totals
     assert contents(tmp_path / "there") == contents(tmp_path / "here")
-    assert list(there.pool) == list(here.pool)
+    assert pooled(there) == pooled(here)
     assert sum(items for _, items, _ in there.pool.traffic()) == totals.rows
     loaded = Counter(loads.read_text().split())
     assert killed.read_text() in loaded
