@@ -181,6 +181,7 @@ def test_every_command_has_help(run):
     for command in app.registered_commands:
         name = command.name or command.callback.__name__
         assert f"newkind {name}" in run(name, "--help").out
+    assert "newkind checks add" in run("checks", "add", "--help").out
 
 
 def test_a_closed_model_rejects_nothing(run, model, path, table):

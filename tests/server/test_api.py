@@ -22,7 +22,7 @@ def test_predictions_are_the_models_own(client, model):
     predictions = post(client, "predict", items=items)["predictions"]
     assert predictions == [one.as_json() for one in model.predict(items)]
     assert [one["label"] for one in predictions] == ["late_delivery", None, None]
-    assert post(client, "predict", items=[]) == {"predictions": []}
+    assert post(client, "predict", items=[]) == {"predictions": [], "revision": model.revision}
 
 
 def test_it_collects_unless_the_request_says_not_to(client):

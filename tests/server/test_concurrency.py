@@ -35,7 +35,7 @@ def test_waiting_requests_share_a_batch_and_get_their_own_answers(
     bad, *answers = asyncio.run(ask())
     collector.stop()
     assert isinstance(bad, InputError)
-    assert_same_answers([answer for _, answer in answers], model.predict(items))
+    assert_same_answers([one.predictions[1] for one in answers], model.predict(items))
     assert b"newkind_batch_items_count 2.0" in metrics.text()
     assert [one.item for one in model.pool] == items[::2]
 

@@ -1,14 +1,16 @@
-"""Learn the examples of many files as one change."""
+"""Make one change from files: of examples, checks, answers or descriptions."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from newkind import formats
 from newkind.batch import notes, paths
+from newkind.errors import InputError
 from newkind.formats import Examples
-from newkind.items.labels import typed
+from newkind.items.labels import EMPTY, Label, typed
 from newkind.model import Model, Workers
 from newkind.results import Change
 
@@ -39,6 +41,47 @@ def learn_examples(
     return model.learn(
         examples.items, labels, ids=examples.ids, times=examples.times, workers=workers, **options
     )
+
+
+def add_checks(model: Model, examples: Examples) -> Change:
+    labels = typed(examples.labels, model.classes)
+    return model.checks.add(examples.items, labels, ids=examples.ids, times=examples.times)
+
+
+def read_answers(source: formats.Location, **options: Any) -> dict[int, Label | None]:
+    """Each pooled item's label, from a file of questions that a person has filled in."""
+    read = formats.read(source, text="number", label="label", **options)
+    answers: dict[int, Label | None] = {}
+    for row, (number, label) in enumerate(zip(read.items, read.labels, strict=True), 1):
+        if label == EMPTY:
+            continue
+        if not (match := re.fullmatch(r"\s*([0-9]{1,18})(\.0)?\s*", str(number))):
+            raise InputError(Path(source), f": row {row} has {number!r:.40} for a number")
+        if answers.setdefault(int(match[1]), label) != label:
+            raise InputError(Path(source), f": number {number} has two different labels")
+    if not answers:
+        raise InputError(Path(source), ": no question is answered; fill in the column 'label'")
+    return answers
+
+
+def label_pool(model: Model, answers: Mapping[int, Label | None], *, learn: bool = False) -> Change:
+    labels = typed(list(answers.values()), model.classes)
+    return model.pool.label(dict(zip(answers, labels, strict=True)), learn=learn)
+
+
+def read_descriptions(source: formats.Location, sheet: str | None) -> list[tuple[str, str]]:
+    """From a table's columns name and description, or from lines of NAME[=DESCRIPTION]."""
+    if (path := Path(source)).suffix.lower() in ("", ".txt"):
+        # Not as a table, whose reader takes a first class called "question" for a header.
+        try:
+            lines = path.read_text("utf-8-sig").splitlines()
+        except (OSError, UnicodeError) as error:
+            raise InputError(path, f": {getattr(error, 'strerror', 'is not UTF-8')}") from error
+        return [line.partition("=")[::2] for line in lines if line.strip()]
+    with formats.open_table(source, text="name", sheet=sheet) as table:
+        column = next((one for one in table.columns if one.lower() == "description"), "")
+        rows = [row for batch in table.item_batches() for row in batch.rows]
+    return [(str(row[table.text]), str(row.get(column) or "")) for row in rows if row[table.text]]
 
 
 def _joined(parts: Sequence[list[Any] | None]) -> list[Any]:

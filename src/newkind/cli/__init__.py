@@ -9,6 +9,9 @@ from contextlib import contextmanager
 import typer
 
 from newkind.cli import (
+    ask,
+    calibrate,
+    checks,
     classes,
     demo,
     evaluate,
@@ -18,6 +21,7 @@ from newkind.cli import (
     predict,
     proposals,
     serve,
+    status,
     upkeep,
 )
 from newkind.cli.messages import messages, say
@@ -32,30 +36,28 @@ app = typer.Typer(
 
 _SECTIONS: dict[str, list[Callable[..., None]]] = {
     "The loop": [
-        demo.demo,
-        learn.learn,
-        predict.predict,
-        predict.sort,
-        proposals.discover,
-        proposals.proposals,
-        proposals.accept,
-        proposals.dismiss,
-        serve.serve,
+        *(demo.demo, learn.learn, learn.describe, predict.predict, predict.sort),
+        *(proposals.discover, proposals.proposals, proposals.accept, proposals.dismiss),
+        *(ask.ask, serve.serve),
     ],
-    "Understanding": [classes.classes, evaluate.evaluate, predict.explain, history.history],
+    "Measuring": [evaluate.evaluate, evaluate.diff, calibrate.calibrate, calibrate.threshold],
+    "Understanding": [
+        status.status,
+        status.traffic,
+        classes.classes,
+        predict.explain,
+        history.history,
+    ],
     "Changing your mind": [
-        classes.rename,
-        classes.merge,
-        classes.relabel,
-        classes.forget,
-        classes.threshold,
-        history.undo,
+        *(classes.rename, classes.merge, classes.relabel, classes.forget),
+        *(pool.correct, history.undo),
     ],
     "Upkeep": [pool.pool, upkeep.export, upkeep.backup, upkeep.rebuild, upkeep.prepare],
 }
 for _section, _commands in _SECTIONS.items():
     for _command in _commands:
         app.command(rich_help_panel=_section)(_command)
+app.add_typer(checks.app, name="checks", rich_help_panel="Measuring")
 
 
 def main() -> None:

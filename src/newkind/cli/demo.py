@@ -58,7 +58,7 @@ def demo(
     examples, traffic, test = sample()
     tell = (lambda line="": None) if as_json else write
 
-    with o.started(path) as model:
+    with o.changing(path, create=True) as model:
         model.learn(list(examples), list(examples.values()))
         old: dict[Label | None, str] = {label: str(label) for label in model.classes}
         tell(
@@ -144,7 +144,7 @@ def _write_files(folder: Path) -> None:
 
 def _prepare_review(path: Path) -> None:
     examples, traffic, _ = sample()
-    with o.started(path) as model:
+    with o.changing(path, create=True) as model:
         model.learn(list(examples), list(examples.values()))
         model.collect(list(traffic))
         model.discover()

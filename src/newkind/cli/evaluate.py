@@ -1,20 +1,45 @@
-"""The evaluate command."""
+"""The evaluate and diff commands."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from newkind.cli import options as o
 from newkind.cli.messages import say
 from newkind.cli.output import shorten, shown, write, write_json, write_rows
 from newkind.errors import InputError
+from newkind.plurals import counted
 
 if TYPE_CHECKING:
     from newkind.evaluation.metrics import Evaluation, Outcome
 
 ROWS_SHOWN = 10
+FAILED = 3  # the exit status under a floor; 1 and 2 are for mistakes
+FIGURES = [
+    "accuracy",
+    "precision",
+    "answered",
+    "best_accuracy",
+    "macro_f1",
+    "known_f1",
+    "unknown_f1",
+    "auroc",
+    "mcc",
+]
+
+Report = Annotated[
+    Path | None, Option(metavar="FILE", help="Also write an HTML report with plots.")
+]
+FailUnder = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[FIGURE=]SHARE",
+        help=f"Exit with {FAILED} if accuracy, or a figure such as macro_f1, is lower.",
+    ),
+]
 
 
 def evaluate(
@@ -23,9 +48,8 @@ def evaluate(
         list[str] | None,
         Argument(metavar="[FILE]...", help="Labelled items. Default: estimate from the examples."),
     ] = None,
-    report: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write an HTML report with plots.")
-    ] = None,
+    report: Report = None,
+    fail_under: FailUnder = None,
     text: o.Text = None,
     label: o.LabelColumn = None,
     sheet: o.Sheet = None,
@@ -34,15 +58,13 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Measure a model. Labels that it lacks count as unknown."""
-    from newkind import formats
     from newkind.batch.learn import read_files
     from newkind.formats.rows import listed
 
     if not files and (text or label or sheet or none):
         raise InputError("--text, --label, --sheet and --none need a file to evaluate on")
     model = o.open_model(path, device)
-    if report:
-        o.refuse_overwriting(path, report)
+    floors = checked_floors(path, report, fail_under)
     if files:
         examples = read_files(files, text=text, label=label, sheet=sheet, none=none)
         result = model.evaluate(examples.items, examples.labels)
@@ -54,6 +76,28 @@ def evaluate(
     else:
         result = model.evaluate()
         say("Estimated from the examples, each predicted as if it had not been learned.")
+    present(result, report, floors, as_json)
+
+
+def checked_floors(path: Path, report: Path | None, given: list[str] | None) -> dict[str, float]:
+    """Finds a mistake in the options before the slow work."""
+    if report:
+        o.refuse_overwriting(path, report)
+    floors = {}
+    for name, _, share in (one.rpartition("=") for one in given or ()):
+        if name and name not in FIGURES:
+            raise InputError(f"--fail-under knows no {name!r}; choose from {', '.join(FIGURES)}")
+        if not 0 <= (floor := o.share(share, "--fail-under")) <= 1:
+            raise InputError(f"--fail-under takes a share such as 0.9 or 90%, not {share}")
+        floors[name or "accuracy"] = floor
+    return floors
+
+
+def present(
+    result: "Evaluation", report: Path | None, floors: dict[str, float], as_json: bool
+) -> None:
+    from newkind import formats
+
     if result.skipped:
         cause = "alone in their class" if result.estimated else "with an empty label"
         say(f"Skipped {result.skipped:,} {cause}.")
@@ -65,6 +109,78 @@ def evaluate(
         with formats.replacing(report) as file:
             file.write(result.html().encode())
         say(f"Wrote {report}.")
+    figures = {name: getattr(result, name) for name in floors}
+    failed = {name: x for name, x in figures.items() if x is None or x < floors[name]}
+    for name, x in failed.items():
+        found = "cannot be measured on these rows" if x is None else f"is {x:.2%}"
+        say(f"Failed: {name} {found}, and must be at least {floors[name]:.2%}.")
+    if failed:
+        raise Exit(FAILED)
+
+
+def diff(
+    old: Annotated[Path, Argument(metavar="OLD", help="A model file.")],
+    new: Annotated[Path, Argument(metavar="NEW", help="Another.")],
+    file: Annotated[str, Argument(metavar="FILE", help="Items, which need no labels.")],
+    limit: o.Limit = None,
+    text: o.Text = None,
+    sheet: o.Sheet = None,
+    device: o.Device = None,
+    as_json: o.Json = False,
+) -> None:
+    """List the items that two models label differently."""
+    from newkind import formats, progress
+    from newkind.items.pictures import caption
+
+    models = o.open_model(old, device), o.open_model(new, device)
+    most, rows = o.limit(limit, as_json), 0
+    moves: Counter[tuple[str, str]] = Counter()
+    listed: list[list[object]] = []
+    with (
+        formats.open_table(file, text=text, sheet=sheet) as table,
+        progress.task("Rows", 0) as advance,
+    ):
+        for batch in table.item_batches():
+            both = [model.predict(batch.items) for model in models]
+            for item, was, now in zip(batch.items, *both, strict=True):
+                rows += 1
+                if was.label == now.label:
+                    continue
+                moves[shown(was.label), shown(now.label)] += 1
+                if most is not None and moves.total() > most:
+                    continue
+                if as_json:
+                    write_json(
+                        {
+                            "row": rows,
+                            "item": caption(item),
+                            "old": was.as_json(),
+                            "new": now.as_json(),
+                        }
+                    )
+                else:
+                    listed.append(
+                        [
+                            rows,
+                            shorten(item),
+                            shown(was.label),
+                            shown(now.label),
+                            f"{was.confidence:.2f} → {now.confidence:.2f}",
+                        ]
+                    )
+            advance(len(batch.items))
+    for note in table.notes:
+        say(note)
+    if moves and not as_json:
+        write_rows([">row", f"~{o.noun(models[0])}", "old", "new", "confidence"], listed)
+        write()
+        write_rows(
+            ["most often from", "to", ">rows"], [[*m, n] for m, n in moves.most_common(ROWS_SHOWN)]
+        )
+    hidden = (
+        f" --limit lists more than {most}." if most is not None and moves.total() > most else ""
+    )
+    say(f"{moves.total():,} of {counted(rows, 'row')} differ.{hidden}")
 
 
 def _write_evaluation(result: "Evaluation") -> None:

@@ -16,6 +16,7 @@ def history(path: o.ModelPath, as_json: o.Json = False) -> None:
         write_rows([">change", "time (UTC)", "state", "~what"], rows)
 
 
-def undo(path: o.ModelPath, as_json: o.Json = False) -> None:
+def undo(path: o.ModelPath, dry_run: o.DryRun = False, as_json: o.Json = False) -> None:
     """Take back the last change."""
-    write_change(o.open_model(path).undo(), as_json)
+    with o.changing(path, dry_run) as model:
+        write_change(model.undo(), as_json)

@@ -1,4 +1,4 @@
-"""The learn command."""
+"""The learn and describe commands, which make classes."""
 
 import sys
 from functools import partial
@@ -9,7 +9,7 @@ from typer import Argument, Option, confirm
 from newkind.cli import options as o
 from newkind.cli.messages import say
 from newkind.cli.output import write_change
-from newkind.errors import ManyClassesError
+from newkind.errors import InputError, ManyClassesError
 
 
 def learn(
@@ -41,6 +41,7 @@ def learn(
     keep_examples: o.KeepExamples = None,
     device: o.Device = None,
     scheduler: o.Scheduler = None,
+    dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Create a model from examples, or add to one."""
@@ -54,7 +55,9 @@ def learn(
             files, workers, sheet=sheet, none=none, day_first=day_first, **columns
         )
         here = None if workers else device
-        with o.started(path, encoder=encoder, settings=own, device=here, **mode) as model:
+        with o.changing(
+            path, dry_run, create=True, encoder=encoder, settings=own, device=here, **mode
+        ) as model:
             learning = partial(learn_examples, model, examples, workers, closed=closed)
             try:
                 change = learning(many_classes=many_classes)
@@ -63,4 +66,31 @@ def learn(
                     raise
                 say(error)
                 change = learning(many_classes=confirm("Learn them?", abort=True, err=True))
-    write_change(change, as_json)
+            write_change(change, as_json)
+
+
+def describe(
+    path: o.ModelPath,
+    names: Annotated[
+        list[str] | None, Argument(metavar="[NAME[=DESCRIPTION]]...", help="Classes, new or old.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        Option("--input", metavar="FILE", help="One name a line, or columns name and description."),
+    ] = None,
+    sheet: o.Sheet = None,
+    encoder: o.Encoder = None,
+    device: o.Device = None,
+    dry_run: o.DryRun = False,
+    as_json: o.Json = False,
+) -> None:
+    """Make classes from their names, with or without a description. This can start a model."""
+    from newkind.batch.learn import read_descriptions
+
+    if bool(names) == bool(source):
+        raise InputError("give either names or --input FILE")
+    pairs = read_descriptions(source, sheet) if source else []
+    pairs += [one.partition("=")[::2] for one in names or ()]
+    with o.changing(path, dry_run, create=True, encoder=encoder, device=device) as model:
+        classes = {o.typed_name(name, model): text.strip() or None for name, text in pairs}
+        write_change(model.describe(classes), as_json)

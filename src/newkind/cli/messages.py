@@ -16,6 +16,9 @@ _COMMANDS = {
     "collect": "predict MODEL --collect",
     "set_reject_share": "threshold MODEL",
     "examples": "classes MODEL CLASS",
+    "pool.select": "pool MODEL",
+    "pool.questions": "ask MODEL",
+    "pool.label": "ask MODEL",
 }
 
 

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from newkind.cli.messages import say
 from newkind.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what it would do, and change nothing.")]
+Limit = Annotated[int | None, Option(min=0, help="How many. Default: 20, or all with --json.")]
+Search = Annotated[str, Option(metavar="TEXT", help="Only those that contain this.")]
+Erase = Annotated[
+    bool, Option("--erase", help="Wipe it, and all forgotten before, for good. Ends undo.")
+]
+To = Annotated[str | None, Option(metavar="CLASS", help="Their class, new or old.")]
+ToNone = Annotated[bool, Option("--to-none", help="Make them examples of no class.")]
 Encoder = Annotated[
     str | None, Option(help="A Hugging Face Hub name, a folder, or filters. Default: by the items.")
 ]
@@ -73,6 +82,48 @@ def open_model(path: Path, device: str | None = None) -> "Model":
     return Model(path, device=device, create=False)
 
 
+@contextmanager
+def changing(
+    path: Path, dry_run: bool = False, *, create: bool = False, **options: Any
+) -> Iterator["Model"]:
+    """The model to change. One that is started and then fails leaves no empty file behind."""
+    from newkind import Model
+
+    is_new = create and not path.exists()
+    try:
+        with (
+            Model(None if is_new and dry_run else path, create=create, **options) as model,
+            model.trial() if dry_run else nullcontext(),
+        ):
+            yield model
+    except BaseException:
+        if is_new and path.exists():
+            with Model(path) as left:
+                empty = not left.history() and not len(left.pool)
+            if empty:
+                path.unlink()
+        raise
+    if dry_run:
+        say("This was a dry run: nothing was changed.")
+
+
+def share(text: str, flag: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{flag} takes a share such as 0.05 or 5%, not {text}") from None
+
+
+def limit(given: int | None, as_json: bool) -> int | None:
+    return 20 if given is None and not as_json else given
+
+
+def new_label(to: str | None, to_none: bool, model: "Model") -> "Label | None":
+    if (to is None) != to_none:
+        raise InputError("give either --to or --to-none")
+    return None if to is None else typed_name(to, model)
+
+
 def settings(pairs: "Sequence[str] | None") -> dict[str, Any] | None:
     """Values are read as YAML reads them, so that 20, false and [3, 4] have their types."""
     if not pairs:
@@ -112,21 +163,3 @@ def typed_name(name: str, model: "Model") -> "Label":
 def refuse_overwriting(model: Path, target: str | Path) -> None:
     if model.exists() and Path(target).exists() and model.samefile(target):
         raise InputError(f"{target} is the model itself; name another file")
-
-
-@contextmanager
-def started(path: Path, **options: Any) -> Iterator["Model"]:
-    """Open or start a model. One that is started and then fails leaves no empty file behind."""
-    from newkind import Model
-
-    existed = path.exists()
-    try:
-        with Model(path, **options) as model:
-            yield model
-    except BaseException:
-        if not existed and path.exists():
-            with Model(path) as left:
-                empty = not left.history() and not len(left.pool)
-            if empty:
-                path.unlink()
-        raise

@@ -42,7 +42,7 @@ def shown(label: object) -> str:
 
 
 def as_dict(record: Any) -> dict[str, Any]:
-    """An example or a pooled item, for JSON."""
+    """A record that holds an item, for JSON."""
     from newkind.items.pictures import caption
 
     return asdict(replace(record, item=caption(record.item)))
@@ -64,8 +64,9 @@ def width() -> int:
 def write_rows(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """A table. A header that starts with ">" is aligned right, and one with "~" may wrap."""
     names = [header.lstrip(">~") for header in headers]
+    lines = [[plain("" if cell is None else cell) for cell in row] for row in rows]
     if len(rows) > MOST_ROWS_DRAWN:
-        sys.stdout.writelines("\t".join(map(plain, row)) + "\n" for row in [names, *rows])
+        sys.stdout.writelines("\t".join(line) + "\n" for line in [names, *lines])
         return
     from rich import box
     from rich.console import Console
@@ -80,6 +81,6 @@ def write_rows(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None
             no_wrap=header[0] != "~",
             overflow="fold",
         )
-    for row in rows:
-        table.add_row(*(Text(plain(cell)) for cell in row))
+    for line in lines:
+        table.add_row(*map(Text, line))
     Console(width=width()).print(table)

@@ -116,9 +116,11 @@ def explain(
         return
     made = why.prediction
     verdict = f"Unknown. Nearest: {made.best}" if made.label is None else f"Class: {made.label}"
+    line = f"the threshold is {why.threshold:.2f}"
+    if why.least_confidence is not None:
+        line = f"its precision takes a confidence of {why.least_confidence:.2f}"
     write(
-        f"{verdict}, with confidence {made.confidence:.2f} and a score of {made.score:.2f}; "
-        f"the threshold is {why.threshold:.2f}."
+        f"{verdict}, with confidence {made.confidence:.2f} and a score of {made.score:.2f}; {line}."
     )
     if rows := [[f"{x:.2f}", shown(one.label), shorten(one.item)] for one, x in why.examples]:
         write()
@@ -153,12 +155,7 @@ def _predict_arguments(
         write_rows(
             [f"~{column}", "predicted", "best", ">confidence"],
             [
-                [
-                    shorten(item),
-                    shown(one.label),
-                    "" if one.best is None else one.best,
-                    f"{one.confidence:.2f}",
-                ]
+                [shorten(item), shown(one.label), one.best, f"{one.confidence:.2f}"]
                 for item, one in zip(items, predictions, strict=True)
             ],
         )

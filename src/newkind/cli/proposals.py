@@ -45,6 +45,7 @@ def discover(
     keep_examples: o.KeepExamples = None,
     device: o.Device = None,
     scheduler: o.Scheduler = None,
+    dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Group the pooled items into named proposals. With files, this can also start a model."""
@@ -54,8 +55,9 @@ def discover(
     reading = Reading(text, sheet, id_column, time_column, day_first)
     if not files and (scheduler or reading != Reading()):
         raise InputError("--text, --id, --time, --sheet and --scheduler need a file to collect")
-    with o.started(
+    with o.changing(
         path,
+        dry_run,
         create=bool(files),
         encoder=encoder,
         method=method,
@@ -70,7 +72,7 @@ def discover(
             say(f"Collected {totals}.")
         found = model.discover(granularity=granularity, grouping=grouping, naming=naming)
         _list(model, found, as_json)
-        if found and not as_json:
+        if found and not (as_json or dry_run):
             command = f"proposals {path} ID" if model.kind == "text" else f"serve {path} --open"
             say(f"Next: newkind {command}, to look at one; then accept or dismiss it.")
 
@@ -88,10 +90,7 @@ def proposals(
         write_json(model.proposals.get(proposal).as_json())
     else:
         members = model.proposals.get(proposal).members
-        rows = [
-            [one.number, "" if one.id is None else one.id, shorten(one.item, 300)]
-            for one in members
-        ]
+        rows = [[one.number, one.id, shorten(one.item, 300)] for one in members]
         write_rows([">number", "id", f"~{o.noun(model)}, most typical first"], rows)
 
 
@@ -106,27 +105,30 @@ def accept(
     ] = None,
     everything: Annotated[bool, Option("--all", help="Accept every proposal.")] = False,
     device: o.Device = None,
+    dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Learn proposals as classes."""
     if everything == bool(ids):
         raise InputError("give either proposal ids or --all")
-    model = o.open_model(path, device)
-    chosen = ids or [proposal.id for proposal in model.proposals.summaries(members=0)]
-    if not chosen:
-        raise InputError("there is no undecided proposal; run discover first")
-    label = None if name is None else o.typed_name(name, model)
-    write_change(model.accept(chosen, label, without=without or ()), as_json)
+    with o.changing(path, dry_run, device=device) as model:
+        chosen = ids or [proposal.id for proposal in model.proposals.summaries(members=0)]
+        if not chosen:
+            raise InputError("there is no undecided proposal; run discover first")
+        label = None if name is None else o.typed_name(name, model)
+        write_change(model.accept(chosen, label, without=without or ()), as_json)
 
 
 def dismiss(
     path: o.ModelPath,
     ids: Annotated[list[int], _IDS],
     device: o.Device = None,
+    dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Learn proposals as noise, so that their like is not proposed again."""
-    write_change(o.open_model(path, device).dismiss(ids), as_json)
+    with o.changing(path, dry_run, device=device) as model:
+        write_change(model.dismiss(ids), as_json)
 
 
 def write_proposals(found: Sequence["Proposal"]) -> None:

@@ -31,10 +31,12 @@ def rebuild(
     path: o.ModelPath,
     encoder: Annotated[str, Option(help="A Hugging Face Hub name, a folder, or filters.")],
     device: o.Device = None,
+    dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Learn everything again on another encoder."""
-    write_change(o.open_model(path, device).rebuild(encoder), as_json)
+    with o.changing(path, dry_run, device=device) as model:
+        write_change(model.rebuild(encoder), as_json)
 
 
 def prepare(

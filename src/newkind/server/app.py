@@ -20,6 +20,7 @@ from newkind.server.refusals import handle_failures
 from newkind.server.replies import Refusal
 from newkind.server.routes import (
     classes,
+    evaluate,
     files,
     hugging_face,
     pool,
@@ -62,7 +63,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for routes in (predict, rasa, hugging_face, proposals, classes, pool, files, status):
+    for routes in (predict, rasa, hugging_face, proposals, classes, evaluate, pool, files, status):
         app.include_router(routes.router)
     _add_page(app)
     handle_failures(app)

@@ -12,8 +12,7 @@ from starlette.exceptions import HTTPException
 
 from newkind.errors import InputError
 from newkind.items import Id, Item, checking, kind_of
-from newkind.model import Model
-from newkind.results import Prediction
+from newkind.model import Model, Predicted
 from newkind.server.collector import Batch, Collector
 from newkind.server.metrics import Metrics
 
@@ -34,7 +33,7 @@ class Job:
     work: int
     size: int
     """In bytes, roughly."""
-    reply: asyncio.Future[list[Prediction]]
+    reply: asyncio.Future[Predicted]
     write: asyncio.Future[None] | None = None
     """The write to the pool that holds its batch's unknown items."""
 
@@ -53,7 +52,7 @@ class Batcher:
         times: Sequence[object] | None = None,
         *,
         collect: bool = True,
-    ) -> list[Prediction]:
+    ) -> Predicted:
         """Returns once the unknown items are in the file, or the collector is in trouble."""
         # Checked alone, so that one bad request cannot fail its batch.
         checked = checking.as_items(items)
@@ -63,11 +62,11 @@ class Batcher:
         future = asyncio.get_running_loop().create_future()
         job = Job(checked, *details, collect, work, size, future)
         (self._quick if work <= MOST_QUICK_WORK else self._bulk).add(job)
-        predictions = await job.reply
-        if self._collector and job.write and _any_unknown(predictions):
+        predicted = await job.reply
+        if self._collector and job.write and _any_unknown(predicted):
             while not job.write.done() and (seconds := self._collector.patience()):
                 await asyncio.wait([job.write], timeout=seconds)
-        return predictions
+        return predicted
 
 
 class _Lane:
@@ -99,8 +98,9 @@ class _Lane:
             for job in jobs:
                 await self._run([job])
             return
-        predictions, write = ([], None) if failure else done.result()
-        rest, written = iter(predictions), asyncio.wrap_future(write) if write else None
+        predicted, write = (Predicted([]), None) if failure else done.result()
+        rest = iter(predicted.predictions)
+        written = asyncio.wrap_future(write) if write else None
         for job in jobs:
             own, job.write = list(islice(rest, len(job.items))), written
             if job.reply.cancelled():
@@ -108,7 +108,7 @@ class _Lane:
             if failure:
                 job.reply.set_exception(failure)
             else:
-                job.reply.set_result(own)
+                job.reply.set_result(Predicted(own, predicted.revision))
 
     def _take(self) -> list[Job]:
         """The first jobs that fill a batch. It is collected whole, or not at all."""
@@ -123,22 +123,18 @@ class _Lane:
         self._size -= sum(job.size for job in jobs)
         return jobs
 
-    def _predict(self, jobs: Sequence[Job]) -> tuple[list[Prediction], Future[None] | None]:
+    def _predict(self, jobs: Sequence[Job]) -> tuple[Predicted, Future[None] | None]:
         items: list[Any] = [item for job in jobs for item in job.items]
-        write = None
-        if self._collector and jobs[0].collect:
-            ids = [one for job in jobs for one in job.ids]
-            times = [one for job in jobs for one in job.times]
-            predicted = self._model.answer(items, ids=ids, times=times)
-            predictions = predicted.predictions
-            size = predicted.nbytes + sum(job.size for job in jobs)
-            batch = Batch(items, ids, times, size, predicted)
-            write = self._collector.add(batch, urgent=_any_unknown(predictions))
-        else:
-            predictions = self._model.predict(items)
-        self._metrics.batch(predictions)
-        return predictions, write
+        ids = [one for job in jobs for one in job.ids]
+        times = [one for job in jobs for one in job.times]
+        predicted = self._model.answer(items, ids=ids, times=times)
+        self._metrics.batch(predicted.predictions)
+        if not (self._collector and jobs[0].collect):
+            return predicted, None
+        size = predicted.nbytes + sum(job.size for job in jobs)
+        batch = Batch(items, ids, times, size, predicted)
+        return predicted, self._collector.add(batch, urgent=_any_unknown(predicted))
 
 
-def _any_unknown(predictions: Sequence[Prediction]) -> bool:
-    return any(one.label is None for one in predictions)
+def _any_unknown(predicted: Predicted) -> bool:
+    return any(one.label is None for one in predicted.predictions)

@@ -33,6 +33,7 @@ References = Annotated[list[str | Number], _FEW]
 
 Limit = Annotated[int, Query(ge=0, le=1000)]
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
+Share = Annotated[float, Query(ge=0, le=1, description="Drawn at random, to become checks.")]
 InPath = Annotated[int, Path(ge=0, lt=2**53)]
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -49,6 +50,12 @@ def parsed(shape: type[Shape], content: bytes) -> Shape:
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Trial(BaseModel, extra="forbid"):
+    """The query of a change. A misspelled `dry_run` must not make it for real."""
+
+    dry_run: bool = Field(False, description="Reply as usual, and change nothing.")
 
 
 class Picture(Body):
@@ -156,6 +163,29 @@ class Forget(Body):
 
 class Threshold(Body):
     reject_share: float | None = Field(description="Of known items. Null lets the model choose.")
+
+
+class Calibrate(Body):
+    precision: float | None = Field(None, description="Answer only as much as keeps this share.")
+    classes: dict[str, float] = Field({}, max_length=MOST_ITEMS, description="Their own precision.")
+
+
+class Describe(Body):
+    classes: dict[str, str | None] = Field(
+        max_length=MOST_ITEMS,
+        description="Each name with its description, or null.",
+        examples=[{"refund": "wants money back", "late_delivery": None}],
+    )
+
+
+class RemoveChecks(Body):
+    checks: References = Field(description="By text or by number.")
+    erase: bool = Field(False, description="Wipe them from the file. This ends all undo so far.")
+
+
+class LabelPool(Pooled):
+    labels: NamesOrNone = Field(description="One for each. Null is none of the classes.")
+    learn: bool = Field(False, description="Make no checks: for corrections that a person picked.")
 
 
 class Undo(Body):

@@ -23,6 +23,7 @@ from newkind.errors import (
 
 log = logging.getLogger("newkind")
 
+_ROUTES = {"set_reject_share": "threshold", "checks.add": "checks", "pool.select": "pool"}
 _STATUSES: dict[type, int] = {NotFoundError: 404, OutdatedError: 409}
 
 
@@ -36,7 +37,7 @@ def for_http(term: Term) -> str:
         case Option(name, value):
             return f"{name} set to {json.dumps(value, default=str)}"
         case Step(name, option):
-            step = "threshold" if name == "set_reject_share" else name.replace(".", "/")
+            step = _ROUTES.get(name, name.replace(".", "/"))
             return f"{step} with {for_http(option)}" if option else step
     return term.name
 

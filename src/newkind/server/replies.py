@@ -18,12 +18,17 @@ TYPICAL = 6
 BORDERLINE = 4
 MOST_MISTAKES = 1000
 
-Record = TypeVar("Record", results.Example, results.PooledItem)
+Record = TypeVar("Record", results.Example, results.PooledItem, results.Check, results.Question)
 
 
 def captioned(records: Iterable[Record]) -> list[Record]:
     """With each picture's name in its place. Its thumbnail has a route of its own."""
     return [replace(record, item=caption(record.item)) for record in records]
+
+
+def naming(revision: str | None) -> dict[str, str]:
+    """The header of every reply that holds predictions."""
+    return {"Newkind-Revision": revision} if revision else {}
 
 
 class Refusal(BaseModel):
@@ -40,6 +45,7 @@ class Prediction(BaseModel):
 
 class Predictions(BaseModel):
     predictions: list[Prediction]
+    revision: str | None = Field(description="Of the model that predicted.")
 
 
 class Similar(BaseModel):
@@ -56,6 +62,7 @@ class Word(BaseModel):
 
 class Explanation(Prediction):
     threshold: float | None
+    least_confidence: float | None = Field(description="Under a precision, it decides instead.")
     examples: list[Similar]
     words: list[Word]
 
@@ -139,5 +146,7 @@ class Status:
     pooled: int
     unknown: int
     proposals: int
+    checks: int
+    promise: results.Promise
     collecting: bool
     discovering: bool

@@ -1,17 +1,18 @@
 """What the routes share: the model, and the helpers around it."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 from typing import Annotated, Generic, TypeVar
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 
-from newkind.items.labels import Label, typed_name
 from newkind.model import Model
 from newkind.results import Island
 from newkind.server.access import Tokens
 from newkind.server.batcher import Batcher
+from newkind.server.bodies import Trial
 from newkind.server.collector import Collector
 from newkind.server.metrics import Metrics
 from newkind.server.replies import Report
@@ -49,13 +50,17 @@ class Service:
         self.estimate: Remembered[Report] = Remembered(lambda: Report.of(model.evaluate()))
         self.map: Remembered[list[Island]] = Remembered(model.map)
 
-    def flushed(self, *, writing: bool) -> Model:
+    def flushed(self) -> Model:
         """The model, with the items that were predicted a moment ago in its pool."""
-        self.collector.flush(None if writing else READERS_PATIENCE)
+        self.collector.flush(READERS_PATIENCE)
         return self.model
 
-    def label(self, name: Label) -> Label:
-        return typed_name(name, self.model.classes)
+    @contextmanager
+    def changing(self, dry_run: bool) -> Iterator[Model]:
+        """The model to change, on the route's own thread. It holds all that was predicted."""
+        self.collector.flush()
+        with self.model.trial() if dry_run else nullcontext():
+            yield self.model
 
 
 async def service_of(request: Request) -> Service:
@@ -64,3 +69,12 @@ async def service_of(request: Request) -> Service:
 
 
 Served = Annotated[Service, Depends(service_of)]
+
+
+async def _changing(
+    service: Served, query: Annotated[Trial, Query()]
+) -> AbstractContextManager[Model]:
+    return service.changing(query.dry_run)
+
+
+Changing = Annotated[AbstractContextManager[Model], Depends(_changing)]

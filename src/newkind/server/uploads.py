@@ -12,17 +12,19 @@ from fastapi import Depends, Query, Request
 from pydantic import Field
 
 from newkind import formats
+from newkind.batch.learn import read_answers
 from newkind.errors import InputError, Option, worded
 from newkind.items import Id, checking
+from newkind.items.labels import Label
 from newkind.items.pictures import Picture, PictureFile
-from newkind.server.bodies import Learning
+from newkind.server.bodies import Learning, Trial
 from newkind.server.refusals import for_http
 
 _Word = Annotated[str, Field(max_length=checking.LONGEST_LABEL)]
-_READING = ("text", "sheet", "id", "time", "day_first")
+READING = ("text", "sheet", "id", "time", "day_first")
 
 
-class Options(Learning, extra="forbid"):
+class Options(Learning, Trial, extra="forbid"):
     name: _Word = Field(description="The file's name. Only its suffix is used, for the format.")
     text: _Word | None = Field(None, description="The texts' or pictures' column.")
     label: _Word | None = Field(None, description="The labels' column, when learning.")
@@ -47,7 +49,7 @@ class Upload:
     options: Options
 
     def examples(self) -> formats.Examples:
-        named = self.options.model_dump(include={*_READING, "label", "none"})
+        named = self.options.model_dump(include={*READING, "label", "none"})
         read = formats.read(self.path, trusted=False, **named)
         return replace(
             read,
@@ -58,8 +60,8 @@ class Upload:
     def traffic(self) -> Traffic:
         """Checked to the last row, so that a bad file is not collected in part."""
         o = self.options
-        self.allow(*_READING)
-        named = o.model_dump(include=set(_READING))
+        self.allow(*READING)
+        named = o.model_dump(include=set(READING))
         with formats.open_table(self.path, trusted=False, **named) as table:
             [whole] = table.item_batches(sys.maxsize)
         if not (items := whole.items):
@@ -75,6 +77,11 @@ class Upload:
         given = {name for name, value in self.options if value} - {"name", "dry_run", *options}
         if given:
             raise InputError(Option(min(given)), " does not apply here")
+
+    def answers(self) -> dict[int, Label | None]:
+        self.allow("none", "sheet")
+        o = self.options
+        return read_answers(self.path, none=o.none, sheet=o.sheet, trusted=False)
 
     def columns(self) -> list[str]:
         return formats.column_names(self.path, sheet=self.options.sheet, trusted=False)

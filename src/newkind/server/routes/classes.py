@@ -3,28 +3,36 @@
 from fastapi import APIRouter
 
 from newkind import encoders
-from newkind.items.labels import typed
+from newkind.items.labels import typed, typed_name
 from newkind.results import Change, Example
 from newkind.server import bodies, replies
 from newkind.server.bodies import Limit, Offset
-from newkind.server.service import Served
+from newkind.server.service import Changing, Served
 
 router = APIRouter(prefix="/v1", tags=["Classes"])
 
 
 @router.post("/learn")
-def learn(body: bodies.Learn, service: Served) -> Change:
+def learn(body: bodies.Learn, changing: Changing) -> Change:
     """Add examples, of old classes or new."""
-    model = service.flushed(writing=True)
-    labels = typed(body.labels, model.classes)
-    return model.learn(
-        body.items,
-        labels,
-        ids=body.ids,
-        times=body.times,
-        closed=body.closed,
-        many_classes=body.many_classes,
-    )
+    with changing as model:
+        labels = typed(body.labels, model.classes)
+        return model.learn(
+            body.items,
+            labels,
+            ids=body.ids,
+            times=body.times,
+            closed=body.closed,
+            many_classes=body.many_classes,
+        )
+
+
+@router.post("/describe")
+def describe(body: bodies.Describe, changing: Changing) -> Change:
+    """Make classes from their names, with or without a description."""
+    with changing as model:
+        names = [typed_name(name, model.classes) for name in body.classes]
+        return model.describe(dict(zip(names, body.classes.values(), strict=True)))
 
 
 @router.get("/classes")
@@ -47,56 +55,43 @@ def examples(
     )
 
 
-@router.get("/estimate")
-def estimate(service: Served) -> replies.Report:
-    """Accuracy and confusions, from predicting each example as if it had not been learned."""
-    return service.estimate.at(lambda: service.model.revision)
-
-
-@router.post("/evaluate")
-def evaluate(body: bodies.Evaluate, service: Served) -> replies.Report:
-    """Score the model on labelled items."""
-    return replies.Report.of(service.model.evaluate(body.items, body.labels))
-
-
 @router.post("/rename")
-def rename(body: bodies.Rename, service: Served) -> Change:
+def rename(body: bodies.Rename, changing: Changing) -> Change:
     """Rename a class."""
-    return service.model.rename(body.old, service.label(body.new))
+    with changing as model:
+        return model.rename(body.old, typed_name(body.new, model.classes))
 
 
 @router.post("/merge")
-def merge(body: bodies.Merge, service: Served) -> Change:
+def merge(body: bodies.Merge, changing: Changing) -> Change:
     """Join classes, as if they had never been learned apart."""
-    return service.model.merge(body.names, service.label(body.into))
+    with changing as model:
+        return model.merge(body.names, typed_name(body.into, model.classes))
 
 
 @router.post("/relabel")
-def relabel(body: bodies.Relabel, service: Served) -> Change:
+def relabel(body: bodies.Relabel, changing: Changing) -> Change:
     """Give examples another label."""
-    label = None if body.label is None else service.label(body.label)
-    return service.model.relabel(body.examples, label)
+    with changing as model:
+        label = None if body.label is None else typed_name(body.label, model.classes)
+        return model.relabel(body.examples, label)
 
 
 @router.post("/forget")
-def forget(body: bodies.Forget, service: Served) -> Change:
+def forget(body: bodies.Forget, changing: Changing) -> Change:
     """Forget a class, examples or pooled items."""
-    return service.flushed(writing=True).forget(
-        body.name, examples=body.examples, pooled=body.pooled, ids=body.ids, erase=body.erase
-    )
-
-
-@router.post("/threshold")
-def threshold(body: bodies.Threshold, service: Served) -> Change:
-    """Move the threshold to reject a share of the known items."""
-    return service.model.set_reject_share(body.reject_share)
+    with changing as model:
+        return model.forget(
+            body.name, examples=body.examples, pooled=body.pooled, ids=body.ids, erase=body.erase
+        )
 
 
 @router.post("/rebuild")
-def rebuild(body: bodies.Rebuild, service: Served) -> Change:
+def rebuild(body: bodies.Rebuild, changing: Changing) -> Change:
     """Learn everything again on a built-in encoder. Earlier changes can then not be undone."""
-    english = body.encoder == "english"
-    return service.model.rebuild(encoders.ENGLISH if english else encoders.MULTILINGUAL)
+    with changing as model:
+        english = body.encoder == "english"
+        return model.rebuild(encoders.ENGLISH if english else encoders.MULTILINGUAL)
 
 
 @router.get("/history")
@@ -106,6 +101,7 @@ def history(service: Served, limit: Limit = 100, offset: Offset = 0) -> list[Cha
 
 
 @router.post("/undo")
-def undo(service: Served, body: bodies.Undo | None = None) -> Change:
+def undo(changing: Changing, body: bodies.Undo | None = None) -> Change:
     """Take back the last change."""
-    return service.model.undo(body.change if body else None)
+    with changing as model:
+        return model.undo(body.change if body else None)

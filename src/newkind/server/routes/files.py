@@ -10,15 +10,15 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse, Response
 
 from newkind.arrays import blocks
-from newkind.batch.learn import learn_examples
+from newkind.batch.learn import add_checks, label_pool, learn_examples
 from newkind.errors import InputError
 from newkind.formats.table import ROWS_A_BATCH
 from newkind.items.labels import EMPTY, Label
 from newkind.items.pictures import caption
 from newkind.results import Change
-from newkind.server.bodies import InPath, Learning
+from newkind.server.bodies import InPath, Learning, Limit, Share
 from newkind.server.service import Served
-from newkind.server.uploads import Uploaded
+from newkind.server.uploads import READING, Uploaded
 
 ROWS_PREVIEWED = 5
 
@@ -60,20 +60,39 @@ class Preview:
 @router.post("/files/learn", **_UPLOAD)
 def learn_file(upload: Uploaded, service: Served) -> Learned:
     """Learn from a file of texts or pictures, and their labels."""
-    examples, model = upload.examples(), service.flushed(writing=True)
+    examples = upload.examples()
     options = upload.options.model_dump(include=set(Learning.model_fields))
-    return Learned(learn_examples(model, examples, **options), examples.notes)
+    with service.changing(upload.options.dry_run) as model:
+        return Learned(learn_examples(model, examples, **options), examples.notes)
+
+
+@router.post("/files/checks", **_UPLOAD)
+def checks_file(upload: Uploaded, service: Served) -> Learned:
+    """Keep a file's labelled items as checks."""
+    upload.allow(*READING, "label", "none")
+    examples = upload.examples()
+    with service.changing(upload.options.dry_run) as model:
+        return Learned(add_checks(model, examples), examples.notes)
+
+
+@router.post("/files/answers", **_UPLOAD)
+def answers_file(upload: Uploaded, service: Served) -> Learned:
+    """Take back the file of /v1/export/questions, with its label column filled in."""
+    answers = upload.answers()
+    with service.changing(upload.options.dry_run) as model:
+        return Learned(label_pool(model, answers), [])
 
 
 @router.post("/files/collect", **_UPLOAD)
 def collect_file(upload: Uploaded, service: Served) -> Collected:
     """Predict a file's items and add them to the pool."""
     traffic, unknown = upload.traffic(), 0
-    for rows in blocks(len(traffic.items), ROWS_A_BATCH):
-        predictions = service.model.collect(
-            traffic.items[rows], ids=traffic.ids[rows], times=traffic.times[rows]
-        )
-        unknown += sum(one.label is None for one in predictions)
+    with service.changing(upload.options.dry_run) as model:
+        for rows in blocks(len(traffic.items), ROWS_A_BATCH):
+            predictions = model.collect(
+                traffic.items[rows], ids=traffic.ids[rows], times=traffic.times[rows]
+            )
+            unknown += sum(one.label is None for one in predictions)
     return Collected(len(traffic.items), unknown, traffic.notes)
 
 
@@ -117,14 +136,30 @@ def export_examples(
 @router.get("/export/pool", **_DOWNLOAD)
 def export_pool(service: Served, folder: Folder, format: Table = "csv") -> FileResponse:
     """The pool as a file, with your ids and the proposals' names."""
-    service.flushed(writing=False).pool.export(file := folder / f"pool.{format}")
+    service.flushed().pool.export(file := folder / f"pool.{format}")
+    return _download(file)
+
+
+@router.get("/export/checks", **_DOWNLOAD)
+def export_checks(service: Served, folder: Folder, format: Table = "csv") -> FileResponse:
+    """The checks as a file."""
+    service.model.checks.export(file := folder / f"checks.{format}")
+    return _download(file)
+
+
+@router.get("/export/questions", **_DOWNLOAD)
+def export_questions(
+    service: Served, folder: Folder, format: Table = "csv", count: Limit = 20, checks: Share = 0.2
+) -> FileResponse:
+    """Questions as a file, with a label column to fill in."""
+    service.flushed().pool.export_questions(file := folder / f"questions.{format}", count, checks)
     return _download(file)
 
 
 @router.get("/export/model", **_DOWNLOAD)
 def backup(service: Served, folder: Folder) -> FileResponse:
     """A copy of the model for others: it holds nothing that was forgotten, and no undo."""
-    service.flushed(writing=False).export(file := folder / "model.nk")
+    service.flushed().export(file := folder / "model.nk")
     return _download(file)
 
 
@@ -133,9 +168,11 @@ class Jpeg(Response):
 
 
 @router.get("/thumbnails/{among}/{number}", response_class=Jpeg)
-def thumbnail(among: Literal["examples", "pool"], number: InPath, service: Served) -> Jpeg:
-    """An example or a pooled item, by its number, as a small JPEG."""
-    return Jpeg(service.model.thumbnail(number, pooled=among == "pool"))
+def thumbnail(
+    among: Literal["examples", "pool", "checks"], number: InPath, service: Served
+) -> Jpeg:
+    """An example, a pooled item or a check, by its number, as a small JPEG."""
+    return Jpeg(service.model.thumbnail(number, pooled=among == "pool", check=among == "checks"))
 
 
 def _download(file: Path) -> FileResponse:

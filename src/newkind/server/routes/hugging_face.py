@@ -4,7 +4,7 @@ import asyncio
 import base64
 from collections.abc import Sequence
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 
@@ -12,6 +12,7 @@ from newkind.errors import InputError
 from newkind.items.pictures import PictureFile
 from newkind.results import RANKED_IN_JSON, Prediction
 from newkind.server.bodies import Texts, parsed
+from newkind.server.replies import naming
 from newkind.server.service import Served, Service
 
 UNKNOWN = "(unknown)"
@@ -49,7 +50,9 @@ _INPUTS = {
 
 
 @router.post("/", openapi_extra={"requestBody": _INPUTS | {"required": True}})
-async def hugging_face(request: Request, service: Served) -> list[list[Scored]] | list[Scored]:
+async def hugging_face(
+    request: Request, reply: Response, service: Served
+) -> list[list[Scored]] | list[Scored]:
     """Hugging Face's text or image classification. Unknown is the label `(unknown)`."""
     content = await request.body()
     holds_pictures = await asyncio.to_thread(lambda: service.model.kind == "picture")
@@ -57,7 +60,7 @@ async def hugging_face(request: Request, service: Served) -> list[list[Scored]] 
     if "json" not in declared:
         if not holds_pictures and not declared.startswith("image/"):
             raise RequestValidationError([], body=content)
-        return (await _scored(service, [PictureFile(content)], RANKED_IN_JSON))[0]
+        return (await _scored(service, reply, [PictureFile(content)], RANKED_IN_JSON))[0]
 
     body = parsed(Inputs, content)
     count = (body.parameters.top_k if body.parameters else None) or RANKED_IN_JSON
@@ -65,8 +68,8 @@ async def hugging_face(request: Request, service: Served) -> list[list[Scored]] 
     if count * len(items) > MOST_SCORES and len(items) > 1:
         raise InputError(f"inputs times top_k is over the limit of {MOST_SCORES:,}")
     if not holds_pictures:
-        return await _scored(service, items, count)
-    scored = await _scored(service, list(map(_picture, items)), count)
+        return await _scored(service, reply, items, count)
+    scored = await _scored(service, reply, list(map(_picture, items)), count)
     return scored[0] if isinstance(body.inputs, str) else scored
 
 
@@ -77,10 +80,14 @@ def _picture(text: str) -> PictureFile:
         raise InputError("this model is for pictures: send a file, in Base64 or raw") from None
 
 
-async def _scored(service: Service, items: Sequence[str | bytes], count: int) -> list[list[Scored]]:
+async def _scored(
+    service: Service, reply: Response, items: Sequence[str | bytes], count: int
+) -> list[list[Scored]]:
+    predicted = await service.batcher.predict(items)
+    reply.headers.update(naming(predicted.revision))
     return [
         [Scored(label=label, score=score) for label, score in _ranked(one, count)]
-        for one in await service.batcher.predict(items)
+        for one in predicted.predictions
     ]
 
 

@@ -1,14 +1,13 @@
 """Predict and explain."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
-from newkind.results import Prediction
+from newkind.model import Predicted
 from newkind.server import bodies, replies
-from newkind.server.service import Served, service_of
+from newkind.server.service import Changing, Served, service_of
 
 router = APIRouter(prefix="/v1", tags=["Predicting"])
 
@@ -21,9 +20,11 @@ async def predict(body: bodies.Predict, request: Request) -> Response:
 
 
 @router.post("/collect", response_model=replies.Predictions)
-def collect(body: bodies.Items, service: Served) -> Response:
+def collect(body: bodies.Items, changing: Changing) -> Response:
     """Predict, and reply once the items are in the pool. Works under `--no-collect` too."""
-    return _reply(service.model.collect(body.items, ids=body.ids, times=body.times))
+    with changing as model:
+        model.pool.add(predicted := model.answer(body.items, ids=body.ids, times=body.times))
+    return _reply(predicted)
 
 
 @router.post("/explain", response_model=replies.Explanation)
@@ -32,6 +33,7 @@ def explain(body: bodies.Explain, service: Served) -> dict[str, Any]:
     return service.model.explain(body.item).as_json()
 
 
-def _reply(predictions: Sequence[Prediction]) -> Response:
-    body = to_json({"predictions": [one.as_json() for one in predictions]})
-    return Response(body, media_type="application/json")
+def _reply(predicted: Predicted) -> Response:
+    predictions = [one.as_json() for one in predicted.predictions]
+    body = to_json({"predictions": predictions, "revision": predicted.revision})
+    return Response(body, headers=replies.naming(predicted.revision), media_type="application/json")

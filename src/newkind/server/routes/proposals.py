@@ -4,22 +4,25 @@ from collections.abc import Iterable
 
 from fastapi import APIRouter, HTTPException
 
+from newkind.items.labels import typed_name
 from newkind.results import Change, PooledItem, Proposal
 from newkind.server import bodies, replies
 from newkind.server.bodies import InPath, Limit, Offset
-from newkind.server.service import Served
+from newkind.server.service import Changing, Served
 
 router = APIRouter(prefix="/v1", tags=["Reviewing"])
 
 
 @router.post("/discover")
-def discover(service: Served, body: bodies.Discover | None = None) -> list[replies.Summary]:
+def discover(
+    service: Served, changing: Changing, body: bodies.Discover | None = None
+) -> list[replies.Summary]:
     """Group the pool into proposals, largest first, in place of any earlier ones."""
     if not service.discovering.acquire(blocking=False):
         raise HTTPException(409, "discovery is running already; its proposals will soon be listed")
     try:
-        model = service.flushed(writing=True)
-        return _summaries(model.discover(**dict(body or {})))
+        with changing as model:
+            return _summaries(model.discover(**dict(body or {})))
     finally:
         service.discovering.release()
 
@@ -31,19 +34,21 @@ def proposals(service: Served) -> list[replies.Summary]:
 
 
 @router.post("/proposals")
-def propose(body: bodies.Propose, service: Served) -> replies.Proposal:
+def propose(body: bodies.Propose, changing: Changing) -> replies.Proposal:
     """Make a proposal of pooled items. They leave any other proposal."""
-    name = service.label(body.name)
-    return replies.Proposal.of(
-        service.model.propose(body.pooled, name, keywords=body.keywords, nearest=body.nearest)
-    )
+    with changing as model:
+        name = typed_name(body.name, model.classes)
+        return replies.Proposal.of(
+            model.propose(body.pooled, name, keywords=body.keywords, nearest=body.nearest)
+        )
 
 
 @router.post("/proposals/merge")
-def merge_proposals(body: bodies.Proposals, service: Served) -> replies.Reshaped:
+def merge_proposals(body: bodies.Proposals, changing: Changing) -> replies.Reshaped:
     """One new proposal in place of these, under the name of the first."""
-    old = [service.model.proposals.get(one) for one in dict.fromkeys(body.proposals)]
-    return _reshaped([service.model.proposals.merge(body.proposals)], old)
+    with changing as model:
+        old = [model.proposals.get(one) for one in dict.fromkeys(body.proposals)]
+        return _reshaped([model.proposals.merge(body.proposals)], old)
 
 
 @router.get("/proposals/{id}")
@@ -61,35 +66,40 @@ def members(
 
 
 @router.post("/proposals/{id}/rename")
-def rename_proposal(id: InPath, body: bodies.Named, service: Served) -> replies.Proposal:
+def rename_proposal(id: InPath, body: bodies.Named, changing: Changing) -> replies.Proposal:
     """Change the name that accepting will use."""
-    return replies.Proposal.of(service.model.proposals.rename(id, service.label(body.name)))
+    with changing as model:
+        return replies.Proposal.of(model.proposals.rename(id, typed_name(body.name, model.classes)))
 
 
 @router.post("/proposals/{id}/drop")
-def drop(id: InPath, body: bodies.Pooled, service: Served) -> replies.Proposal:
+def drop(id: InPath, body: bodies.Pooled, changing: Changing) -> replies.Proposal:
     """Leave items out of a proposal. They stay in the pool."""
-    return replies.Proposal.of(service.model.proposals.drop(id, body.pooled))
+    with changing as model:
+        return replies.Proposal.of(model.proposals.drop(id, body.pooled))
 
 
 @router.post("/proposals/{id}/split")
-def split(id: InPath, service: Served) -> replies.Reshaped:
+def split(id: InPath, changing: Changing) -> replies.Reshaped:
     """Two new proposals in place of this one."""
-    old = service.model.proposals.get(id)
-    return _reshaped(service.model.proposals.split(id), [old])
+    with changing as model:
+        old = model.proposals.get(id)
+        return _reshaped(model.proposals.split(id), [old])
 
 
 @router.post("/accept")
-def accept(body: bodies.Accept, service: Served) -> Change:
+def accept(body: bodies.Accept, changing: Changing) -> Change:
     """Learn proposals as classes. An existing name adds to that class."""
-    name = None if body.name is None else service.label(body.name)
-    return service.model.accept(body.proposals, name, without=body.without)
+    with changing as model:
+        name = None if body.name is None else typed_name(body.name, model.classes)
+        return model.accept(body.proposals, name, without=body.without)
 
 
 @router.post("/dismiss")
-def dismiss(body: bodies.Proposals, service: Served) -> Change:
+def dismiss(body: bodies.Proposals, changing: Changing) -> Change:
     """Learn proposals as none of the classes, so that their like is not proposed again."""
-    return service.model.dismiss(body.proposals)
+    with changing as model:
+        return model.dismiss(body.proposals)
 
 
 def _summaries(found: Iterable[Proposal]) -> list[replies.Summary]:

@@ -1,6 +1,8 @@
 """Tell people and monitors how the server is doing."""
 
 import asyncio
+from dataclasses import asdict
+from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
@@ -38,7 +40,7 @@ async def metrics(service: Served) -> Response:
 @router.get("/v1/status")
 def status(service: Served) -> replies.Status:
     """The model's settings and counts. `revision` differs after every change."""
-    model = service.flushed(writing=False)
+    model = service.flushed()
     return replies.Status(
         name=service.name,
         revision=model.revision,
@@ -55,6 +57,15 @@ def status(service: Served) -> replies.Status:
         pooled=len(model.pool),
         unknown=model.pool.count(unknown=True),
         proposals=len(model.proposals),
+        checks=len(model.checks),
+        promise=model.promise,
         collecting=service.collects,
         discovering=service.discovering.locked(),
     )
+
+
+@router.get("/v1/drift")
+def drift(service: Served) -> dict[str, Any]:
+    """What moved since last week and what to do next, in figures and as `lines` for a person."""
+    found = service.flushed().status()
+    return asdict(found) | {"lines": [worded(line, for_http) for line in found.lines]}
