@@ -72,11 +72,11 @@ class SumsClassifier:
 def _gains_and_threshold(typical: float, sizes: Ints, all_sizes: Ints) -> tuple[Floats, float]:
     """`typical` is the mean score that an unseen item gets for its own class, before gains.
 
-    Large groups raise it, even that of no class, which only `all_sizes` has.
+    Large classes raise it. Examples of no class, which only `all_sizes` has, do so half as much.
     """
     tuned = parameters.TUNED
-    usual = np.median(levels(sizes, tuned.sums_half_size))
-    typical *= float(usual / np.average(levels(all_sizes, tuned.sums_half_size), weights=all_sizes))
+    means = [np.average(levels(n, tuned.sums_half_size), weights=n) for n in (sizes, all_sizes)]
+    typical *= float(np.median(levels(sizes, tuned.sums_half_size)) / np.sqrt(np.prod(means)))
     # The fewer the classes, the more of the world is unknown, and the more rejecting pays.
     share = min(tuned.most_sums_share, tuned.sums_share * len(sizes) ** -tuned.sums_decay)
     threshold = max(share * typical, tuned.lowest_threshold)
