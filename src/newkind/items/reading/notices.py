@@ -1,0 +1,80 @@
+"""What mail systems and lawyers add: disclaimers, warnings and footers."""
+
+import re
+from itertools import groupby
+
+from newkind.items.reading.markup import CODE
+
+_MAIL = r"(?:e-?mail|message|communication|transmission)"
+# Any one of these may be a customer's own words, so a notice must have two.
+_PHRASES = re.compile(
+    r"\b(?:^(?:confidentiality|disclaimer|legal notice|caution|external\b|important notice)"
+    # Disclaimers
+    rf"|this (?:electronic )?{_MAIL},? \(?(?:and|including|together with) (?:any|all|its|the)"
+    rf"|(?:contained in|contents? of|information in) this {_MAIL}"
+    r"|(?:is|are|be|contains?|strictly|and|or) (?:legally )?(?:confidential|privileged|proprietary)"
+    r"|intended (?:solely|only|exclusively|recipient|addressee|for the)|named (?:addressee|recip)"
+    r"|(?:received?|got) (?:this|it)\b[^.]{0,30}(?:in error|by mistake)|if you are not the"
+    r"|(?:notify|inform|contact|advise|tell) the sender|(?:delete|destroy) (?:it|this|all|the orig)"
+    r"|(?:is|are|strictly) (?:prohibited|forbidden|unlawful)|unauthori[sz]ed (?:use|review|disclos)"
+    r"|dissemination|disclosure,|(?:no|any) (?:liability|responsibility)"
+    r"|(?:views|opinions) (?:expressed|presented)|not necessarily (?:represent|reflect|those)"
+    rf"|{_MAIL} (?:has been|was|is) (?:scanned|checked|swept)|(?:for|of|from) viruses|virus-free"
+    r"|registered (?:in|office|number|address)|(?:company|vat) (?:no|number|reg)|regulated by"
+    r"|all rights reserved|privacy (?:policy|notice|statement)|may be (?:monitored|recorded)"
+    # Warnings and footers
+    rf"|(?:originated|came|was sent) from (?:outside|an external)|external (?:sender|{_MAIL})"
+    r"|(?:do not|don't|before you) (?:click|open)|open(?:ing)? attachments|content is safe"
+    r"|(?:recogni[sz]e|trust|know) the sender|(?:consider|think (?:of|about)) the environment"
+    r"|before (?:you )?print|to unsubscribe|you (?:are receiving|received) this"
+    r"|(?:manage|update) your \w* ?preferences|do not reply|automatically generated"
+    # German, French and Spanish
+    r"|vertrauliche|rechtlich geschützte|richtige adressat|irrtümlich erhalten|den absender"
+    r"|nicht gestattet|sitz der gesellschaft|amtsgericht|geschäftsführer:"
+    r"|confidentiel|reçu ce \w+ par erreur|l'expéditeur|ses destinataires|est interdite"
+    r"|confidencial|su destinatario|(?:mensaje|correo) por error|al remitente|prohibida)"
+)
+_PERSONAL = re.compile(r"\b(?:I|i|[Mm]y|me|[Ii]ch|mein\w*|[Jj]e|mon|mi)\b(?!\.)|\?$|[\"“]\w++ ")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z])|\n(?![a-zà-ÿ(])")
+_DEVICE = (
+    r"(?:iphone|ipad|ios|android|samsung|galaxy|blackberry|huawei|xiaomi|pixel|outlook|yahoo|gmail"
+    r"|aol|proton|mail|windows|smartphone|phone|mobile|tablet|superhuman|spark|verizon|t-mobile)"
+)
+_FOOTER = re.compile(
+    r"\W{0,3}(?:(?:sent (?:from|via|with|using|on)|get|envoyé (?:de|depuis)|enviado (?:desde|do|de)"
+    r"|gesendet (?:von|mit)|inviato da|verzonden (?:vanaf|met)|verstuurd vanaf|skickat från"
+    rf"|отправлено с) (?:\w{{1,6}} )?{_DEVICE}(?: ?(?:{_DEVICE}|for|on|the|device|app|secure|email"
+    r"|wireless|[45]g|lte|\w?\d++|pro|ultra|,))*+(?:\W++(?:please |so )?(?:excuse|pardon|forgive"
+    r"|sorry|apolog).{0,50}| ?<?http\S++)?"
+    rf"|von meinem .{{3,30}} gesendet|{_DEVICE}から送信|发自我的 ?\w{{2,12}}"
+    r"|\[(?:external|cid:|image:)[^\]]{0,80}\]|unsubscribe(?: \|.{0,80})"
+    r"|view (?:this email )?in (?:your |a )?browser)\W{0,3}",
+    re.IGNORECASE,
+)
+
+
+def without_notices(lines: list[str]) -> list[str]:
+    kept: list[str] = []
+    lines = [line for line in lines if not _FOOTER.fullmatch(line)]
+    for is_prose, run in groupby(lines, lambda line: bool(line) and not line.startswith(CODE)):
+        part = list(run)
+        kept += _paragraph(part) if is_prose else part
+    return kept
+
+
+def _paragraph(lines: list[str]) -> list[str]:
+    """Without the sentences from a notice's first phrase to its last."""
+    if len(_PHRASES.findall(" ".join(lines).lower())) < 2:
+        return lines
+    sentences = [one.replace("\n", " ") for one in _SENTENCE_END.split("\n".join(lines))]
+    personal = [bool(_PERSONAL.search(sentence)) for sentence in sentences]
+    found = [
+        place
+        for place, sentence in enumerate(sentences)
+        if not personal[place]
+        for _ in _PHRASES.finditer(sentence.lower())
+    ]
+    # In a long text, two phrases far apart are chance.
+    if len(found) < 2 or found[-1] - found[0] > 2 * len(found):
+        return lines
+    return [s for at, s in enumerate(sentences) if personal[at] or not found[0] <= at <= found[-1]]

@@ -1,0 +1,101 @@
+"""A mail without its greeting and its signature."""
+
+import re
+
+from newkind.items.reading.markup import CODE
+
+LONGEST = 25  # lines of a signature
+
+_NAME = r"(?:[^\W\d_a-zß-ÿа-я][\w'’.-]{0,24}+)"
+_NAMES = rf"{_NAME}(?: (?:(?:van|von|der?|del|d[ai]|bin|al) ){{0,2}}{_NAME}){{0,3}}"
+_GREETING = re.compile(
+    r"(?i:hi|hello|hey|hiya|dear|greetings|good (?:morning|afternoon|evening|day)|hallo|liebe[rs]?"
+    r"|guten (?:tag|morgen)|sehr geehrte[rs]?|bonjour|hola|buenos días|ciao|olá|beste|hej)"
+    r"(?:,? (?i:there|all|everyone|folks|guys|team|support|customer|service|care|help ?desk|sirs?"
+    rf"|or|madam|sir/madam|damen und herren|zusammen)| {_NAME}(?=.{{0,30}}[,:]$)){{0,4}}[,.!:]?"
+    r"|(?i:to whom it may concern|(?:i )?hope (?:you(?: are|'re) (?:doing )?well"
+    r"|this (?:\w++ )?finds you well|all is well))[,.!:]?"
+)
+_CLOSINGS = (
+    r"(?:(?:with )?(?:(?:very )?best|kind(?:est)?|warm(?:est)?|many) )?(?:regards|wishes|thanks)"
+    r"|thank you|thanks?(?: you)? (?:again|a lot|(?:so|very) much|in advance|for (?:your|the|any) "
+    r"(?:help|time|support|assistance))|(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|yours"
+    r"|cheers|best|all the best|warmly|respectfully|cordially|take care|talk soon|thx|tia|br|rgds"
+    r"|(?:much )?appreciated|have a (?:nice|good|great) (?:day|weekend)"
+    r"|(?:mit )?(?:freundliche|beste|viele|liebe|herzliche)n? gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|danke"
+    r"|vielen dank|(?:bien )?cordialement|bien à vous|merci|(?:un )?saludos?(?: cordiales)?"
+    r"|atentamente|gracias|atenciosamente|obrigad[oa]|(?:cordiali|distinti) saluti|grazie"
+    r"|met vriendelijke groet(?:en)?|groet(?:en|jes)?|med vänlig hälsning|mvh|pozdrawiam"
+    r"|с уважением|よろしくお願い(?:いた)?します|此致|谢谢"
+)
+_CLOSING = re.compile(
+    rf"(?i:(?:{_CLOSINGS})(?:(?: and| &| /|,) (?:{_CLOSINGS}))?)"
+    rf"(?:[,.!。]{{0,3}}|[,.!]? ?[,–—-] ?(?P<name>{_NAMES})(?: ?[,|(].{{0,120}})?)"
+)
+_PERSON = re.compile(rf"[-–—~*_]{{0,2}} ?{_NAMES}[*_]{{0,2}}(?: ?[,|(/–—·•-].{{0,160}})?")
+_CONTACT = re.compile(
+    r"\w@[\w-]++\.[a-z]|\+\d[\d ().-]{7}|\(\d{3}\) ?\d{3}|\b\d{3}[.-]\d{3}[.-]\d{4}\b"
+    r"|\b0\d{2,4} \d{3,4} ?\d{3,4}\b|\b(?i:tel|phone|mob|mobile|cell|fax|ext)\b\W{1,3}\d"
+    r"|\bwww\.|\b(?:Ltd|LLC|LLP|Inc|GmbH|Manager|Director|Officer|Engineer|Analyst|Consultant"
+    r"|Assistant|Coordinator|Specialist|Founder|President|CEO|CFO|CTO|Head of)\b"
+)
+# Signs that the writer is still speaking.
+_SPEECH = re.compile(
+    r"^\W?(?i:p\.? ?s\b|edit\b|update\b|also\b|btw\b)|\?$|^#|\b(?:I|i|[Mm]y|[Ii]ch|[Jj]e)[ '’]"
+    r"(?!working|work )|(?i:\b(?:error|not|cannot|fail(?:s|ed)?)\b|n['’]t\b)"
+)
+_POSTSCRIPT = re.compile(r"\W?(?:p\.? ?s|edit|update|also|btw)\b", re.IGNORECASE)
+_DASHES = re.compile(r"--|—|__")
+_RULE = re.compile(r"[-_=*~—–─━ ]{2,}")
+
+
+def unsigned(lines: list[str]) -> list[str]:
+    start = [place for place, line in enumerate(lines) if line][:3]
+    greetings = [place for place in start if _GREETING.fullmatch(lines[place])]
+    lines = [line for place, line in enumerate(lines) if place not in greetings]
+    filled = [place for place, line in enumerate(lines) if line and not _RULE.fullmatch(line)]
+    if not filled:
+        return []
+    first = filled[0] if _CLOSING.fullmatch(lines[filled[0]]) else filled[0] + 1
+    for place in range(max(first, filled[-LONGEST:][0]), len(lines)):
+        if not lines[place]:
+            continue
+        rest = [lines[later] for later in filled[-LONGEST:] if later > place]
+        end = next((at for at, line in enumerate(rest) if _POSTSCRIPT.match(line)), len(rest))
+        if _starts_signature(lines, place, rest[:end], letter=bool(greetings)):
+            return lines[:place] + rest[end:]
+    return lines
+
+
+def _starts_signature(lines: list[str], place: int, rest: list[str], *, letter: bool) -> bool:
+    line = lines[place]
+    dashes, closing = _DASHES.fullmatch(line), _CLOSING.fullmatch(line)
+    if not (dashes or closing or _PERSON.fullmatch(line)):
+        return False
+    if any(later.startswith(CODE) for later in rest):
+        return False
+    if dashes or closing:
+        if not rest or _CLOSING.fullmatch(rest[0]):
+            return not any(map(_SPEECH.search, rest))
+        named = (closing and closing["name"]) or _PERSON.fullmatch(rest[0])
+        if not any(lines[:place]):  # "Thanks, Anna" may open a mail too
+            return bool(named) and not any(map(_is_sentence, rest))
+        if named and not _SPEECH.search(rest[0]):
+            return not any(re.search(r"^#|\b(?:I|[Mm]y) (?!work)", later) for later in rest)
+        return not any(map(_is_sentence, rest))
+    # A name with nothing to announce it counts only with an address, or at the end of a letter.
+    before = next(filter(None, reversed(lines[:place])), "")
+    if before.endswith(":") or before.startswith("#") or any(map(_is_sentence, [line, *rest[:2]])):
+        return False
+    if any(map(_SPEECH.search, rest)):
+        return False
+    if any(map(_CONTACT.search, [line, *rest[:5]])):
+        return bool(rest) or not lines[place - 1] or "|" in line
+    return not rest and len(line.split()) <= 3 and (letter or line[0] in "–—~")
+
+
+def _is_sentence(line: str) -> bool:
+    """Names, titles and addresses have few words in lower case."""
+    words = line.split()
+    plain = sum(word.isalpha() and word.islower() for word in words)
+    return bool(_SPEECH.search(line)) or (plain >= 3 and plain > len(words) / 2)
