@@ -12,7 +12,7 @@ from pathlib import Path
 
 from newkind import encoders
 
-SUBJECTS = ("scores", "discovery")
+SUBJECTS = ("scores", "confidence", "discovery")
 FACTORS = (0.7, 1.4)
 
 

@@ -7,16 +7,20 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.protocols import classifying, discovering, fairness, floods
+from benchmarks.protocols import calibrating, classifying, discovering, fairness, floods
 from benchmarks.protocols.data import load
 from benchmarks.protocols.systems import SYSTEMS, default_encoder
 
 SETS = ["banking77", "clinc150", "stackoverflow", "snips", "snippets", "dbpedia14"]
+TRAFFIC = ["hint3-sofmattress", "clinc-banking-oos"]
 
 # Each protocol, its sets, and its number of seeds: one where nothing is drawn at random.
 PROTOCOLS = {
     "rejection": (classifying.rejection, SETS, 5),
-    "traffic": (classifying.traffic, ["hint3-sofmattress", "clinc-banking-oos"], 1),
+    "traffic": (classifying.traffic, TRAFFIC, 1),
+    "confidence": (calibrating.confidence, [*SETS[:3], *TRAFFIC, "helpdesk"], 5),
+    "precision": (calibrating.precision, [*SETS[:3], *TRAFFIC, "helpdesk"], 5),
+    "pooled": (calibrating.pooled, SETS[:3], 5),
     "few": (classifying.few, SETS, 5),
     "full": (classifying.full, [*SETS, "massive-de", "massive-ja", "bbc"], 1),
     "steps": (classifying.steps, SETS[:3], 1),
@@ -49,7 +53,9 @@ def main() -> None:
         for name in arguments.sets or sets:
             data = load(arguments.data, name, dev=arguments.dev)
             encoder = arguments.encoder or default_encoder(data.train.items)
-            for system in arguments.systems:
+            # The hand-built system keeps no checks, and cannot be calibrated.
+            calibrates = protocol.__module__ == calibrating.__name__
+            for system in ["newkind"] if calibrates else arguments.systems:
                 runs = defaultdict(list)
                 for seed in range(arguments.seeds or seeds):
                     for key, value in protocol(

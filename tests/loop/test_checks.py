@@ -130,6 +130,15 @@ def test_a_precision_holds_through_changes_and_undo(checked, sample, path):
     assert checked.predict(sample.test) == plain
 
 
+def test_checks_that_are_all_right_do_not_vouch_for_unrelated_items(model, sample):
+    items = [item for item in sample.test if sample.truth[item] in model.classes]
+    model.checks.add(items, truths(sample, items))
+    model.calibrate(0.7)
+    assert model.promise.answered > 0.9
+    unrelated = model.predict(["What is the capital of Peru?", "asdf qwer", "Bake for an hour"])
+    assert [(one.label, one.confidence < 0.5) for one in unrelated] == [(None, True)] * 3
+
+
 def test_too_few_checks_promise_nothing_and_say_how_many_more(model, sample):
     with pytest.raises(InputError, match="needs at least 52 checks"):
         model.calibrate(0.95)

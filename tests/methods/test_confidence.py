@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.evaluation.confidence import calibration_error
-from newkind.methods import NO_CLASS, HeldOut, TrainingSet
+from newkind.methods import NO_CLASS, TrainingSet
 from newkind.methods.calibration import Calibration
 from newkind.methods.kernel import KernelClassifier
 from newkind.methods.precision import Shortfall, find_cuts, wilson
@@ -92,7 +92,7 @@ def test_a_few_easy_checks_change_little():
 
 def test_without_evidence_the_calibration_stays():
     vectors, truths = draw(50, 0.5, seed=3)
-    blind = replace(classifier(), held_out=HeldOut.empty(CLASSES))
+    blind = replace(classifier(), known_scores=np.zeros(0, "f4"))
     assert to_checks(vectors[:0], truths[:0]) == to_pool(vectors[:0]) == classifier().calibration
     assert calibrate_to_pool(blind, scored(vectors), vectors) == classifier().calibration
 

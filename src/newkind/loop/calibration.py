@@ -11,6 +11,7 @@ from newkind.items.labels import Label, folded
 from newkind.methods import NO_CLASS, Classifier, traffic
 from newkind.methods.calibration import Calibration
 from newkind.methods.precision import find_cuts
+from newkind.methods.threshold import FEWEST_KNOWN_SCORES
 from newkind.results import Promise, Shortfall
 from newkind.store import Transaction, checks, classes, pool
 from newkind.store.checkpoint import Checkpoint
@@ -82,7 +83,7 @@ class Calibrated:
 
 
 def pool_suffices(classifier: Classifier, pooled: int) -> bool:
-    return pooled >= FEWEST_POOLED and len(classifier.held_out.numbers) >= traffic.FEWEST_HELD_OUT
+    return pooled >= FEWEST_POOLED and len(classifier.known_scores) >= FEWEST_KNOWN_SCORES
 
 
 def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> Calibrated:
@@ -107,6 +108,7 @@ def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> 
     by_strictness = sorted(policy.classes.items(), key=lambda pair: pair[1])
     own = {indices[held.successors[n]]: p for n, p in by_strictness if n in held.successors}
     best, confidences = scores.argmax(axis=1), calibration.confidences(scores).max(axis=1)
+    confidences[scores.max(axis=1) < calibration.threshold] = 0  # these stay unknown anyway
     cuts = find_cuts(
         confidences, best, best == held.class_indices, len(indices), policy.precision, own
     )

@@ -1,6 +1,5 @@
 """Measure a model: on labelled items, or on its own examples."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -97,5 +96,4 @@ def estimate(state: State) -> Evaluation:
 def _evaluation(
     outcomes: list[Outcome], snapshot: Snapshot, rows: int, *, estimated: bool = False
 ) -> Evaluation:
-    threshold = snapshot.threshold if snapshot.cuts is None else -math.inf
-    return evaluate(outcomes, threshold, estimated=estimated, skipped=rows - len(outcomes))
+    return evaluate(outcomes, snapshot.threshold, estimated=estimated, skipped=rows - len(outcomes))

@@ -76,7 +76,7 @@ class Snapshot:
         share = self.checkpoint.policy.reject_share
         if self.classifier is None:
             return np.inf
-        if share is None and self.calibrated:
+        if self.calibrated and (share is None or self.cuts is not None):
             return self.calibrated.calibration.threshold
         return for_share(self.classifier, share)
 
@@ -94,9 +94,11 @@ class Snapshot:
 
     def answered(self, scores: Floats) -> Flags:
         """Which items get their best class as their label."""
-        if self.cuts is None:
-            return np.asarray(scores.max(axis=1, initial=-np.inf) >= self.threshold)
-        return np.asarray(self._confidences(scores).max(axis=1) >= self.cuts[scores.argmax(axis=1)])
+        # The threshold always applies: checks cannot vouch for items unlike any of them.
+        answered = scores.max(axis=1, initial=-np.inf) >= self.threshold
+        if self.cuts is not None:
+            answered &= self._confidences(scores).max(axis=1) >= self.cuts[scores.argmax(axis=1)]
+        return np.asarray(answered)
 
     def predictions(self, scores: Floats) -> list[Prediction]:
         if self.classifier is None:

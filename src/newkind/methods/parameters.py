@@ -80,9 +80,16 @@ class ConfidenceParameters:
     """Of the log odds of being known."""
     steepness_spread: float = 0.4
     """Of the log steepness."""
-    least_threshold: float = 0.5
+    unrelated_share: float = 0.01
+    """Unrelated items that are added in thought, since even closed traffic will get some."""
+    unrelated_score: float = 0.5
+    leeway: float = 0.08
+    """The threshold stops this far short of where traffic puts it, so small moves are not made."""
+    least_threshold: float = 0.7
     most_threshold: float = 1.35
-    """As shares of the classifier's own."""
+    """These four are shares of the classifier's own threshold."""
+    least_unknown: float = 0.03
+    """The threshold stops falling once it rejects only this share of the traffic."""
 
     # A pool as a mixture of known and unknown items.
     pool_weight: int = 150
@@ -93,7 +100,7 @@ class ConfidenceParameters:
     """Of the log ratio between the scores of known traffic and of held-out examples."""
     blur: float = 0.04
     """Of the held-out scores, as a share of their range."""
-    unknown_reach: float = 1.05
+    unknown_reach: float = 1.08
     """The score that nine in ten unknown items stay under, as a share of the threshold."""
     reach_spread: float = 0.15
     """Of its logarithm."""

@@ -43,7 +43,10 @@ def find_cuts(
     precision: float,
     own: Mapping[int, float],
 ) -> Cuts:
-    """From arrays over the checks. A class in `own` keeps its own precision; the rest share one."""
+    """From arrays over the checks. A class in `own` keeps its own precision; the rest share one.
+
+    A check with a confidence of 0 is never answered.
+    """
     least, shortfalls = np.full(classes, np.inf, np.float32), []
     groups: dict[int | None, list[int]] = {index: [index] for index in own}
     if rest := [index for index in range(classes) if index not in own]:

@@ -3,17 +3,20 @@
 SciPy is imported late, since predicting never needs it.
 """
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from newkind.arrays import Floats, Ints
 from newkind.methods import parameters
 from newkind.methods.base import NO_CLASS, Classifier
 from newkind.methods.calibration import Calibration, Logistic, fit_sharpness, softmax
+from newkind.methods.threshold import FEWEST_KNOWN_SCORES
 
 Doubles = NDArray[np.float64]
+Column = NDArray[Any]
 
-FEWEST_HELD_OUT = 10  # fewer cannot show how known items score
 BINS = 25
 KNOWN_SHARES = np.linspace(0.1, 0.995, 19)  # a pool of unknowns alone still leaves room for known
 STRAYS = 0.02  # the share of known items that may score anything
@@ -29,43 +32,46 @@ def calibrate_to_checks(classifier: Classifier, scores: Floats, class_indices: I
     sharpness = fit_sharpness(scores[known], class_indices[known], own.sharpness)
     right = scores.argmax(axis=1) == class_indices
     # Fitted to what confidence promises, so that it also makes up for the softmax's errors.
-    chance = _fit(own.chance_known, tops, right, ~right, softmax(scores, sharpness).max(axis=1))
-    return Calibration(
-        _threshold(own, _fit(own.chance_known, tops, known, ~known)), sharpness, chance
-    )
+    chance = _fit(own, tops, right, ~right, softmax(scores, sharpness).max(axis=1))
+    return Calibration(_threshold(own, _fit(own, tops, known, ~known), tops), sharpness, chance)
 
 
 def calibrate_to_pool(classifier: Classifier, scores: Floats, vectors: Floats) -> Calibration:
     """From an unbiased sample of unlabelled traffic. Its vectors only serve to show floods."""
-    own, held_out = classifier.calibration, classifier.held_out.scores.max(axis=1)
-    if not len(scores) or len(held_out) < FEWEST_HELD_OUT:
+    own, held_out = classifier.calibration, classifier.known_scores
+    if not len(scores) or len(held_out) < FEWEST_KNOWN_SCORES:
         return own
     tops, weights = scores.max(axis=1), _flood_weights(vectors)
-    edges = np.linspace(0, max(np.quantile(held_out, 0.98), 1.5 * own.threshold), BINS + 1)
+    edges = np.linspace(0, max(float(np.quantile(held_out, 0.98)), 1.5 * own.threshold), BINS + 1)
     counts = np.histogram(tops.clip(0, edges[-1]), edges, weights=weights)[0].astype(np.float64)
     tempered = counts * min(1, parameters.CONFIDENCE.pool_weight / counts.sum())
     known, unknown = _unmix(tempered, edges, held_out, own.threshold) * counts.sum()
-    chance = _fit(own.chance_known, (edges[1:] + edges[:-1]) / 2, known, unknown)
-    return Calibration(_threshold(own, chance), own.sharpness, chance)
+    chance = _fit(own, (edges[1:] + edges[:-1]) / 2, known, unknown)
+    return Calibration(_threshold(own, chance, tops), own.sharpness, chance)
 
 
-def _threshold(own: Calibration, known: Logistic) -> float:
-    """Where unknown becomes likelier than known, within bounds: tomorrow's traffic may differ."""
+def _threshold(own: Calibration, known: Logistic, tops: Floats) -> float:
+    """Towards where unknown becomes the likelier, within bounds: tomorrow's traffic may differ."""
     tuned = parameters.CONFIDENCE
-    lowest = min(own.threshold, parameters.TUNED.lowest_threshold)
-    least = max(tuned.least_threshold * own.threshold, lowest)
-    return float(np.clip(known.midpoint, least, tuned.most_threshold * own.threshold))
+    floor = max(parameters.TUNED.lowest_threshold, float(np.quantile(tops, tuned.least_unknown)))
+    least = np.clip(floor, tuned.least_threshold * own.threshold, own.threshold)
+    leeway = tuned.leeway * own.threshold
+    moved = np.clip(own.threshold, known.midpoint - leeway, known.midpoint + leeway)
+    return float(np.clip(moved, least, tuned.most_threshold * own.threshold))
 
 
 def _fit(
-    prior: Logistic, tops: ArrayLike, hits: ArrayLike, misses: ArrayLike, factors: ArrayLike = 1.0
+    own: Calibration, tops: Column, hits: Column, misses: Column, factors: Column | float = 1.0
 ) -> Logistic:
     """The likeliest curve, if the chance of a hit at each top score is the curve times a factor."""
     from scipy.optimize import minimize
     from scipy.special import expit, xlog1py, xlogy
 
-    tuned = parameters.CONFIDENCE
-    log_odds = prior.steepness * (np.asarray(tops, np.float64) - prior.midpoint)
+    tuned, prior = parameters.CONFIDENCE, own.chance_known
+    unrelated = tuned.unrelated_share * (np.sum(hits) + np.sum(misses))
+    imagined = [tuned.unrelated_score * own.threshold, 0, unrelated, 1]
+    tops, hits, misses, factors = np.c_[np.broadcast_arrays(tops, hits, misses, factors), imagined]
+    log_odds = prior.steepness * (tops - prior.midpoint)
     spreads = np.array([tuned.steepness_spread, tuned.odds_spread])
 
     def cost(moves: Doubles) -> float:
