@@ -165,7 +165,8 @@ def test_traffic_and_status_show_drift(run, model, path, sample):
     said = run("status", path).out
     assert "late_delivery" in said
     assert "`newkind " in said
-    assert run("status", path, "--json").json["lines"] == said.splitlines()
+    printed = run("status", path, "--json")
+    assert (printed.json["lines"], "()" in printed.out) == (said.splitlines(), False)
 
 
 @pytest.mark.parametrize(

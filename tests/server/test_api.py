@@ -215,3 +215,10 @@ def test_thousands_of_classes_are_refused_in_the_terms_of_http(blank, serve):
     names = [f"ticket {number}" for number in range(5000)]
     reply = serve(blank).post("/v1/learn", json={"items": names, "labels": names})
     assert (reply.status_code, "many_classes set to true" in reply.text) == (422, True)
+
+
+def test_blank_rows_are_not_counted_as_traffic(client):
+    body = f"ticket,text\n1,{KNOWN}\n2, \n3,{STRANGE}\n"
+    reply = client.post("/v1/files/collect?name=a.csv&id=ticket", content=body).json()
+    assert (reply["rows"], reply["unknown"], reply["notes"][-1]) == (2, 1, "Skipped 1 blank row.")
+    assert [one["id"] for one in get(client, "pool")] == ["1", "3"]

@@ -70,7 +70,7 @@ def test_only_an_unknown_waits_for_a_writer(client, model, path):
         assert model.pool.count(unknown=True) == 1
 
 
-@pytest.mark.parametrize("lock", ["IMMEDIATE"])
+@pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
 def test_predicting_outlasts_a_lock_and_health_tells_of_it(
     client, model, path, lock, monkeypatch, eventually
 ):

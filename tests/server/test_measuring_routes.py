@@ -117,8 +117,8 @@ def test_drift_shows_in_traffic_and_metrics(client):
     assert seen["newkind_confidence_sum", "known"] == pytest.approx(known, abs=1e-3)
     counts = {one["label"]: one["items"] for one in get(client, "traffic/classes")}
     assert counts == {"late_delivery": 1, "refund": 1, None: 1}
-    lines = get(client, "drift")["lines"]
-    assert lines
-    assert not any("()" in line or "--" in line for line in lines)
+    drift = client.get("/v1/drift")
+    assert "pool/questions" in drift.json()["lines"][-1]
+    assert "()" not in drift.text
     post(client, "forget", name="refund", erase=True)
     assert ("newkind_class_predictions_total", "refund") not in metrics()

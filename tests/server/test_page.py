@@ -233,3 +233,22 @@ def test_every_view_is_accessible_and_fits(client, visit, model, proposals, widt
         found = Axe().run(page)
         assert found.violations_count == 0, f"{view}: {found.generate_report()}"
         assert page.evaluate("document.documentElement.scrollWidth") <= width, view
+
+
+def test_an_upload_can_say_which_way_its_dates_run(client, visit, model, table):
+    page = visit(client, "files")
+    traffic = table("week.csv", ["text", "when"], ["what a sunset", "01/02/2026"])
+    page.get_by_label("Collect texts: choose a file").set_input_files(traffic)
+    page.get_by_label("Times").select_option("when")
+    page.get_by_label("01/02 means").select_option("1 February")
+    press(page, "Collect 1 row")
+    told(page, "Collected")
+    assert [one.time.month for one in model.pool] == [2]
+
+
+def test_under_a_precision_a_rejection_is_put_down_to_confidence(client, visit, model, sample):
+    model.checks.add(sample.test, [sample.truth[one] for one in sample.test])
+    model.calibrate(precision=0.95)
+    page = visit(client, "try")
+    page.get_by_label("A text to try").fill("what a sunset")
+    expect(page.get_by_text("to keep its precision")).to_be_visible()

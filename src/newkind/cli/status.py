@@ -17,7 +17,8 @@ def status(path: o.ModelPath, as_json: o.Json = False) -> None:
     found = o.open_model(path).status()
     lines = [worded(line, for_terminal) for line in found.lines]
     if as_json:
-        write_json(asdict(found) | {"lines": lines})
+        advice = [worded(one, for_terminal) for one in found.advice]
+        write_json(asdict(found) | {"advice": advice, "lines": lines})
     else:
         for line in lines:
             write(line)

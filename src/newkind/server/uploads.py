@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +18,7 @@ from newkind.errors import InputError, Option, worded
 from newkind.items import Id, checking
 from newkind.items.labels import Label
 from newkind.items.pictures import Picture, PictureFile
+from newkind.plurals import counted
 from newkind.server.bodies import Learning, Trial
 from newkind.server.refusals import for_http
 
@@ -66,12 +68,24 @@ class Upload:
             [whole] = table.item_batches(sys.maxsize)
         if not (items := whole.items):
             raise InputError(f"{o.name} has no rows")
-        details = checking.as_ids(whole.ids, len(items)), checking.as_times(whole.times, len(items))
+        ids, times = (
+            checking.as_ids(whole.ids, len(items)),
+            checking.as_times(whole.times, len(items)),
+        )
         lasting = list(map(self._lasting, items))
         for item in checking.as_items(lasting):
             if isinstance(item, Picture):
                 item.image(1)  # only decoding shows that a file is damaged
-        return Traffic(lasting, *details, list(map(self.reworded, table.notes)))
+        filled = [not isinstance(item, str) or bool(item.strip()) for item in items]
+        notes = list(map(self.reworded, table.notes))
+        if blank := filled.count(False):
+            notes.append(f"Skipped {counted(blank, 'blank row')}.")
+        return Traffic(
+            [*compress(lasting, filled)],
+            [*compress(ids, filled)],
+            [*compress(times, filled)],
+            notes,
+        )
 
     def allow(self, *options: str) -> None:
         given = {name for name, value in self.options if value} - {"name", "dry_run", *options}

@@ -68,4 +68,5 @@ def status(service: Served) -> replies.Status:
 def drift(service: Served) -> dict[str, Any]:
     """What moved since last week and what to do next, in figures and as `lines` for a person."""
     found = service.flushed().status()
-    return asdict(found) | {"lines": [worded(line, for_http) for line in found.lines]}
+    said = {"advice": found.advice, "lines": found.lines}
+    return asdict(found) | {key: [worded(one, for_http) for one in said[key]] for key in said}

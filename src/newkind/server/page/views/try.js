@@ -83,7 +83,8 @@ export function trial() {
   };
 }
 
-function reasons(item, { label, best, confidence, score, threshold, ranking, words, examples }) {
+function reasons(item, explanation) {
+  const { label, best, confidence, score, threshold, ranking, words, examples } = explanation;
   const noun = holdsPictures() ? "picture" : "text";
   async function teach() {
     const choice = await chooseClass(`Learn this ${noun} as`, {
@@ -115,13 +116,16 @@ function reasons(item, { label, best, confidence, score, threshold, ranking, wor
       ),
       h("span.meta", `${percent(one.similarity)} alike`),
     );
-  const needed = threshold === null ? "" : `, and ${threshold.toFixed(2)} is needed`;
+  const byPrecision = explanation.least_confidence !== null;
+  const needed = threshold === null || byPrecision ? "" : `, and ${threshold.toFixed(2)} is needed`;
   const why =
     label === null
       ? [
           "The nearest class is ",
           classLink(best),
-          `, but its score is only ${score.toFixed(2)}${needed}.`,
+          byPrecision
+            ? `, but at ${percent(confidence)} confidence the model does not answer, to keep its precision.`
+            : `, but its score is only ${score.toFixed(2)}${needed}.`,
         ]
       : `${percent(confidence)} sure. Its score is ${score.toFixed(2)}${needed}.`;
   return h(

@@ -84,6 +84,17 @@ export function uploader(purpose, title, words) {
           Object.entries(COLUMNS[purpose]).map(([name, [label, first]]) =>
             setting(name, label, choices(first)),
           ),
+        Boolean(options.time) &&
+          setting(
+            "day_first",
+            "01/02 means",
+            h(
+              "select",
+              h("option", { value: "" }, "Automatic"),
+              h("option", { value: "true" }, "1 February"),
+              h("option", { value: "false" }, "January 2"),
+            ),
+          ),
         purpose === "learn" &&
           setting("none", "Label for “no class”", h("input", { placeholder: "None" })),
         /\.(xls.?|ods)$/i.test(file.name) &&
