@@ -36,8 +36,8 @@ __all__ = ["Model", "Predicted", "Replica", "Workers"]
 
 Result = TypeVar("Result")
 PathLike = str | os.PathLike[str]
-Given: TypeAlias = "str | Path | bytes | Image | NDArray[Any]"
-"""An item. A str is always a text, and any of the others is a picture."""
+Given: TypeAlias = "str | Mapping[str, Any] | Path | bytes | Image | NDArray[Any]"
+"""An item. A str is always a text, a mapping is a record, and any of the others is a picture."""
 Reference: TypeAlias = "Given | int"
 
 _trials: ContextVar[Mapping[State, State]] = ContextVar("trials", default=MappingProxyType({}))
@@ -241,6 +241,11 @@ class Model:
         """Whether it is for texts or pictures, or None until its first items have shown that."""
         identity = self._state.current().encoder
         return identity.kind if identity else None
+
+    @property
+    def fields(self) -> list[str]:
+        """The names of the fields in its latest examples that are records."""
+        return self._read(examples.field_names)
 
     @property
     def method(self) -> str:

@@ -9,9 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from newkind.arrays import Floats
-from newkind.items import Id
+from newkind.items import Id, caption, for_json
 from newkind.items.labels import Label
-from newkind.items.pictures import caption
 from newkind.plurals import counted
 
 RANKED_IN_JSON = 5
@@ -58,7 +57,7 @@ class Example:
     number: int
     """The model's own number for it."""
     item: Any
-    """A text, or a picture in the form in which it was given."""
+    """A text, a record, or a picture in the form in which it was given."""
     label: Label | None
     id: Id | None
     """The first of its `ids`."""
@@ -72,7 +71,7 @@ class PooledItem:
     number: int
     """The model's own number for it."""
     item: Any
-    """A text, or a picture in the form in which it was given."""
+    """A text, a record, or a picture in the form in which it was given."""
     id: Id | None
     time: datetime
     unknown: bool
@@ -145,7 +144,7 @@ class Proposal:
     def as_json(self) -> dict[str, Any]:
         names = ("id", "name", "size", "keywords", "new", "nearest", "items", "ids")
         return {name: getattr(self, name) for name in names} | {
-            "items": [caption(item) for item in self.items]
+            "items": [for_json(item) for item in self.items]
         }
 
 
@@ -287,6 +286,14 @@ class Change:
 
 
 @dataclass(frozen=True)
+class FieldEffect:
+    name: str
+    weight: float
+    """How much of the score is lost without it."""
+    words: list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
 class Explanation:
     prediction: Prediction
     threshold: float
@@ -298,11 +305,19 @@ class Explanation:
     Empty for a picture."""
     least_confidence: float | None = None
     """Under a precision target, what `best` needed. It then decides in place of the threshold."""
+    read: str | dict[str, str] | None = None
+    """What the model read of the text, or of each of a record's fields."""
+    fields: list[FieldEffect] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return self.prediction.as_json() | {
             "threshold": finite(self.threshold),
             "least_confidence": self.least_confidence,
+            "read": self.read,
+            "fields": [
+                {"name": one.name, "weight": one.weight, "words": _words(one.words)}
+                for one in self.fields
+            ],
             "examples": [
                 {
                     "number": one.number,
@@ -312,7 +327,7 @@ class Explanation:
                 }
                 for one, cosine in self.examples
             ],
-            "words": [{"text": text, "weight": weight} for text, weight in self.words],
+            "words": _words(self.words),
         }
 
 
@@ -328,6 +343,10 @@ class Island:
     y: float
     points: list[tuple[float, float, str, int]]
     """A sample of its items: x, y, the start of the text or the picture's name, and its number."""
+
+
+def _words(words: list[tuple[str, float]]) -> list[dict[str, Any]]:
+    return [{"text": text, "weight": weight} for text, weight in words]
 
 
 def finite(threshold: float) -> float | None:

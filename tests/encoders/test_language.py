@@ -45,4 +45,4 @@ def test_german_examples_get_the_multilingual_encoder(path, caplog):
 @pytest.mark.parametrize("call", ["learn", "evaluate"])
 def test_german_reaching_an_english_model_gets_the_rebuild_command(model, path, caplog, call):
     getattr(model, call)(list(GERMAN), list(GERMAN.values()))
-    assert f"newkind rebuild {path} --encoder {encoders.MULTILINGUAL}" in caplog.text
+    assert f"rebuild(encoder={encoders.MULTILINGUAL!r})" in caplog.text

@@ -96,7 +96,7 @@ def test_examples_keep_their_text_id_and_time():
         ([], [], "no rows"),
         (["a"], [""], "empty label"),
         ("a text", ["x"], "must be a list"),
-        (pd.DataFrame({"text": ["a"]}), ["x"], "one column"),
+        (["a"], pd.DataFrame({"label": ["x"]}), "one column"),
         (["a", 3.5], ["x", "x"], "item 2"),
         (["a", "b"], ["x", 1], "all strings or all integers"),
         (["a"], [1], "all strings or all integers"),

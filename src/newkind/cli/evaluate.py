@@ -130,7 +130,7 @@ def diff(
 ) -> None:
     """List the items that two models label differently."""
     from newkind import formats, progress
-    from newkind.items.pictures import caption
+    from newkind.items import caption
 
     models = o.open_model(old, device), o.open_model(new, device)
     most, rows = o.limit(limit, as_json), 0

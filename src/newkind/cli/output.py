@@ -43,13 +43,13 @@ def shown(label: object) -> str:
 
 def as_dict(record: Any) -> dict[str, Any]:
     """A record that holds an item, for JSON."""
-    from newkind.items.pictures import caption
+    from newkind.items import caption
 
     return asdict(replace(record, item=caption(record.item)))
 
 
 def shorten(item: object, length: int = 100) -> str:
-    from newkind.items.pictures import caption
+    from newkind.items import caption
 
     text = caption(item)
     if not isinstance(item, str) and len(text) > length:  # a path's end says most

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from newkind.arrays import Arrays, Floats
 from newkind.errors import EncoderError
 from newkind.items import Kind
+from newkind.items.reader import Reader
 
 CHARACTERS_A_CHUNK = 1 << 19
 FILTERS = "filters"
@@ -26,6 +27,8 @@ class Identity:
     """None for a function, until the model's first items show what it reads."""
     state: Arrays = field(default_factory=dict, compare=False, repr=False)
     """All that an encoder has learned from a model's first items."""
+    reader: Reader | None = None
+    """What is read of each item. None until the model's first items have come."""
 
     @property
     def prefix(self) -> str:
@@ -35,7 +38,7 @@ class Identity:
     @property
     def settled(self) -> bool:
         """Whether nothing is left for the first items to decide."""
-        return bool(self.kind and self.fingerprint)
+        return bool(self.kind and self.fingerprint and self.reader)
 
 
 class Encoder(Protocol):

@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from newkind.errors import InputError
-from newkind.items import Id, Item, kind_of, texts_among
+from newkind.items import Id, Item, caption, kind_of, texts_among
 from newkind.items.cleaning import tidy
 from newkind.items.labels import EMPTY, Label
 from newkind.items.pictures import Picture, is_picture
+from newkind.items.records import MOST_FIELDS, Record, field_name
 from newkind.items.times import as_time
 
 LONGEST_TEXT = 1 << 20
@@ -21,8 +22,11 @@ Value = TypeVar("Value")
 
 
 def as_items(items: Iterable[Any]) -> list[Item]:
-    """All texts or all pictures. Among either, a missing value is a blank text."""
+    """Texts and records, or pictures. Among either, a missing value is a blank text."""
     shape: Sequence[int] = getattr(items, "shape", ())
+    if len(shape) == 2 and hasattr(items, "columns"):
+        items = _rows(items)
+        shape = ()
     # A stack of pictures, but not one picture's rows.
     if len(shape) == 4 or (len(shape) == 3 and shape[2] not in (1, 3, 4)):
         items = list(items)
@@ -33,10 +37,20 @@ def as_items(items: Iterable[Any]) -> list[Item]:
     return checked
 
 
+def _rows(frame: Any) -> list[Any]:
+    """Of pandas, Polars or Arrow."""
+    names = list(getattr(frame, "column_names", frame.columns))
+    if len(set(names)) < len(names):
+        raise InputError("two of the data frame's columns have the same name")
+    if hasattr(frame, "to_pylist"):
+        return list(frame.to_pylist())
+    return list(frame.to_dicts() if hasattr(frame, "to_dicts") else frame.to_dict("records"))
+
+
 def as_texts(texts: Iterable[Any]) -> list[str]:
     if kind_of(checked := as_items(texts)) == "picture":
         raise InputError("the items must be texts, not pictures")
-    return texts_among(checked)
+    return [caption(item) for item in checked]
 
 
 def as_labels(labels: Iterable[Any], count: int) -> list[Label | None]:
@@ -70,7 +84,11 @@ def as_keys(keys: Iterable[Any], noun: str) -> list[str | int]:
 
 def as_references(references: Iterable[Any], noun: str) -> list[Item | int]:
     """Items, or the model's numbers for them."""
-    return _each(references, noun, lambda one: Picture.of(one) if is_picture(one) else _key(one))
+    return _each(
+        references,
+        noun,
+        lambda one: _item(one, 1) if is_picture(one) or isinstance(one, Mapping) else _key(one),
+    )
 
 
 def as_label(label: Any) -> Label:
@@ -123,9 +141,42 @@ def _item(item: Any, place: int) -> Item:
         return _text(item, LONGEST_TEXT)
     if is_picture(item):
         return Picture.of(item, place)
+    if isinstance(item, Mapping):
+        return _record(item)
     if _missing(item):
         return ""
-    raise InputError(f"{_kind(item)} is not a text or a picture")
+    raise InputError(f"{_kind(item)} is not a text, a record or a picture")
+
+
+def _record(given: Mapping[Any, Any]) -> Record:
+    if len(given) > MOST_FIELDS:
+        raise InputError(f"{len(given):,} fields are more than the limit of {MOST_FIELDS}")
+    record: Record = {}
+    for name, value in given.items():
+        try:
+            record[_text(str(name), LONGEST_LABEL)] = _field(value)
+        except InputError as error:
+            raise InputError(f"the field {name!r:.60}: ", error.message) from None
+    if len(set(map(field_name, record))) < len(given):
+        raise InputError("two of its fields have the same name, but for case or spacing")
+    if (length := sum(len(one) for one in record.values() if isinstance(one, str))) > LONGEST_TEXT:
+        raise InputError(f"{length:,} characters are more than the limit of {LONGEST_TEXT:,}")
+    return record
+
+
+def _field(value: Any) -> str | int | float | bool | None:
+    """As JSON can hold it. A list, such as of tags, is one text."""
+    value = value.tolist() if hasattr(value, "tolist") and not is_picture(value) else value
+    if isinstance(value, str):
+        return _text(value, LONGEST_TEXT)
+    if is_picture(value) or isinstance(value, Mapping):
+        raise InputError(f"{_kind(value)} is not a text, a number or a list of them")
+    if isinstance(value, list | tuple):
+        return ", ".join(str(one) for one in map(_field, value) if one is not None)
+    if _missing(value):
+        return None
+    is_number = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+    return value if is_number else _text(str(value), LONGEST_TEXT)
 
 
 def _text(text: str, longest: int) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 
 from newkind.items import Item
 from newkind.items.pictures import Picture
+from newkind.items.records import fields_of
 
 
 def tidy(text: str) -> str:
@@ -12,14 +13,12 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def tidied(item: Item) -> Item:
-    """An item as an encoder gets it. A blank one is then false."""
-    return tidy(item) if isinstance(item, str) else item
-
-
 def digest(item: Item) -> int:
     """Equal for items that are the same once tidied."""
     if isinstance(item, Picture):
         return item.digest
-    hashed = hashlib.blake2b(tidy(item).encode(), digest_size=8).digest()
-    return int.from_bytes(hashed, signed=True)
+    if isinstance(item, dict):  # no tidy text has a line break, so none can pass for a record
+        text = "".join(f"{name}\n{tidy(one)}\n" for name, one in fields_of(item).items())
+    else:
+        text = tidy(item)
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
-from newkind.items import checking
-from newkind.items.cleaning import digest, tidied
+from newkind.items import checking, is_blank
+from newkind.items.cleaning import digest
 from newkind.items.labels import EMPTY, Label, folded
 from newkind.loop import evaluate, export
 from newkind.loop.change import Edit, change
@@ -59,16 +59,20 @@ class Checks:
             checking.as_times(times, len(given)),
         )
         rows = [
-            row for row in zip(given, *columns, strict=True) if tidied(row[0]) and row[1] != EMPTY
+            row
+            for row in zip(given, *columns, strict=True)
+            if not is_blank(row[0]) and row[1] != EMPTY
         ]
         if not rows:
             raise InputError("no checks to add: no row has both an item and a label")
         _check_room(len(rows))
-        snapshot, plain = state.snapshot(), [tidied(item) for item, *_ in rows]
+        snapshot, usable = state.snapshot(), [item for item, *_ in rows]
         snapshot.retention.require_checks()
-        check_language(plain, snapshot.encoder)
-        identity = snapshot.retention.encoder_for(plain, snapshot.encoder)
-        parts = zip(rows, state.encoders.packed(identity, plain), files_to_keep(plain), strict=True)
+        check_language(usable, snapshot.encoder)
+        identity = snapshot.retention.encoder_for(usable, snapshot.encoder)
+        parts = zip(
+            rows, state.encoders.packed(identity, usable), files_to_keep(usable), strict=True
+        )
         entries = [
             (Entry.of(item, digest(item), vector, own_id, time, file), label)
             for (item, label, own_id, time), vector, file in parts

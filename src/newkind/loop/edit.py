@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from newkind import encoders
 from newkind.errors import InputError, NotFoundError, OutdatedError
-from newkind.items import Id, Item
+from newkind.items import Id, Item, caption
 from newkind.items.cleaning import digest
 from newkind.items.labels import Label, folded, spoken
-from newkind.items.pictures import caption
 from newkind.loop.change import Edit, change
 from newkind.loop.encoding import Encoders, first_identity
 from newkind.loop.labels import check_one_type, class_name, find_class
@@ -25,6 +24,7 @@ from newkind.store import (
     proposals,
     settings,
 )
+from newkind.store.entries import Packed
 from newkind.store.items import PLACES, Place
 
 Reference = Item | int
@@ -172,7 +172,7 @@ def rebuild(state: State, choice: encoders.Choice) -> Change:
         vectors.update(zip(late, new.packed(identity, list(late.values())), strict=True))
         for place in PLACES:
             rows = items.digests(edit.tx, place).items()
-            items.set_vectors(edit.tx, place, ((vectors[own], number) for number, own in rows))
+            items.repack(edit.tx, place, ((number, vectors[own]) for number, own in rows))
         settings.set_encoder(edit.tx, identity)
         edit.final, edit.summary = True, f"Rebuilt on the encoder {identity.name}."
 
@@ -230,7 +230,7 @@ def locate(
     return found
 
 
-def _unencoded(tx: Transaction, vectors: dict[int, bytes]) -> dict[int, Item]:
+def _unencoded(tx: Transaction, vectors: dict[int, Packed]) -> dict[int, Item]:
     """The items that have no vector here, by digest."""
     found: dict[int, Item] = {}
     for place in PLACES:

@@ -12,16 +12,16 @@ from newkind.arrays import blocks
 from newkind.encoders import Encoder, Identity
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.sessions import on_all_cores
-from newkind.encoders.text.language import foreign_language
+from newkind.encoders.text.language import SAMPLE, foreign_language
 from newkind.errors import EncoderError, ForPython, InputError, Message, Option, Step
 from newkind.extras import needing
 from newkind.items import Item, Kind, kind_of, texts_among
 from newkind.items.labels import Label
 from newkind.items.pictures import Picture
+from newkind.items.reader import Reader
 from newkind.loop.names import encode_names
 from newkind.methods import Method, Names
-from newkind.store import Transaction, settings
-from newkind.store.entries import pack
+from newkind.store import Transaction, entries, settings
 
 log = logging.getLogger("newkind")
 
@@ -75,28 +75,29 @@ class Encoders:
             raise InputError(f"the method {name} cannot learn from {kind}s")
         if stored:
             return stored if stored.settled else first_identity(self.get(stored), items)
-        choice = self.choice or encoders.default_for(items, method.picture_encoder)
+        choice = self.choice or encoders.default_for(_legible(items), method.picture_encoder)
         return first_identity(encoders.load(choice, device=self.device), items)
 
     def blocks(self, identity: Identity, items: Sequence[Item]) -> Iterator[tuple[slice, Encoded]]:
-        """Encode items that are tidied and not blank, a bounded number at a time."""
+        """Read and encode items that are not blank, a bounded number at a time."""
+        read = identity.reader or Reader()
         for block in blocks(len(items), ITEMS_A_BLOCK[kind_of(items)]):
-            vectors = self.get(identity).encode(items[block])
-            yield block, Encoded(vectors, texts_among(items[block]) or None)
+            yield block, Encoded.of(list(map(read, items[block])), self.get(identity).encode)
 
     def packed(
         self, identity: Identity, items: Sequence[Item], workers: Workers | None = None
-    ) -> list[bytes]:
-        """Their vectors as the store holds them."""
+    ) -> list[entries.Packed]:
+        """As the store holds them."""
         if workers is None:
-            return [one for _, some in self.blocks(identity, items) for one in pack(some.vectors)]
+            made = self.blocks(identity, items)
+            return [one for block, some in made for one in entries.packed(items[block], some)]
         parts = (items[block] for block in blocks(len(items), ITEMS_A_TASK[kind_of(items)]))
-        vectors: list[bytes] = []
+        rows: list[entries.Packed] = []
         with progress.task("Encoding", len(items)) as advance:
             for some in workers.map(partial(self.portable(workers.device).packed, identity), parts):
-                vectors += some
+                rows += some
                 advance(len(some))
-        return vectors
+        return rows
 
     def names(
         self, labels: Sequence[Label], descriptions: Mapping[Label, str], identity: Identity | None
@@ -121,7 +122,7 @@ def first_identity(encoder: Encoder, items: Sequence[Item]) -> Identity:
     kind, reads = kind_of(items), encoder.identity.kind
     if reads not in (None, kind):
         raise InputError(f"the encoder {encoder.identity.name} reads {reads}s, not {kind}s")
-    return replace(encoder.fitted_to(items).identity, kind=kind)
+    return replace(encoder.fitted_to(items).identity, kind=kind, reader=Reader.of(items))
 
 
 def check_kind(items: Sequence[Item], stored: Identity | None) -> None:
@@ -133,10 +134,21 @@ def check_kind(items: Sequence[Item], stored: Identity | None) -> None:
 
 def check_language(items: Sequence[Item], stored: Identity | None) -> None:
     english = stored and stored.name == encoders.ENGLISH and kind_of(items) == "text"
-    if english and (language := foreign_language(texts_among(items))):
+    if english and (language := foreign_language(texts_among(_legible(items)))):
         cause = f"These texts seem to be in '{language}', which the English encoder reads poorly."
         remedy = Step("rebuild", Option("encoder", encoders.MULTILINGUAL))
         log.warning("%s", Message(cause, " To switch: ", remedy))
+
+
+def _legible(items: Sequence[Item]) -> Sequence[Item]:
+    """A sample to tell the language by, without the markup that would mislead."""
+    if kind_of(items) == "picture":
+        return items
+    texts = sorted(
+        item if isinstance(item, str) else max(texts_among([item]), key=len, default="")
+        for item in items
+    )
+    return list(map(Reader().text, texts[:: 1 + len(texts) // SAMPLE]))
 
 
 def check_device(device: str | None) -> None:

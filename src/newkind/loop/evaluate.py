@@ -7,9 +7,9 @@ from functools import partial
 from newkind import progress
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
-from newkind.items import Item
+from newkind.items import Item, caption
 from newkind.items.labels import EMPTY, Label, folded
-from newkind.items.pictures import Picture, caption
+from newkind.items.pictures import Picture
 from newkind.loop.encoding import check_language
 from newkind.loop.export import thumbnail, thumbnail_of
 from newkind.loop.predict import predict

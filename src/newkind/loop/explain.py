@@ -6,11 +6,13 @@ import numpy as np
 
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
-from newkind.items import Item, texts_among
-from newkind.items.cleaning import tidied
+from newkind.items import Item, is_blank
+from newkind.items.cleaning import tidy
+from newkind.items.pictures import Picture
+from newkind.items.reader import Reader, Reading
 from newkind.loop.encoding import check_kind
 from newkind.loop.state import State
-from newkind.results import Example, Explanation
+from newkind.results import Example, Explanation, FieldEffect
 from newkind.store import examples
 
 MOST_PARTS = 40
@@ -20,27 +22,44 @@ RIVALS_READ = 4000  # examples of other classes, among which the closest are sou
 
 
 def explain(state: State, item: Item) -> Explanation:
-    if not (item := tidied(item)):
+    if is_blank(item):
         raise InputError("a blank text is always unknown")
     snapshot = state.snapshot()
     if snapshot.encoder is None or snapshot.classifier is None:
         raise InputError("the model has no class yet, so every item is unknown")
     check_kind([item], snapshot.encoder)
-    text = item if isinstance(item, str) else ""
-    spans = _parts(text) if text else []
-    variants = [item, *(text[:start] + text[end:] for start, end in spans)]
-    vectors = state.encoders.get(snapshot.encoder).encode(variants)
-    encoded = Encoded(vectors, texts_among(variants) or None)
+    read = (snapshot.encoder.reader or Reader())(item)
+    texts = {} if isinstance(read, Picture) else {"": read} if isinstance(read, str) else read
+
+    def without(name: str, start: int, end: int) -> Reading:
+        rest = tidy(texts[name][:start] + texts[name][end:])
+        if isinstance(read, str):
+            return rest
+        return {n: text for n, text in (texts | {name: rest}).items() if text} or ""
+
+    words = [(name, *span) for name, text in texts.items() for span in _parts(text)]
+    fields = [(name, 0, len(text)) for name, text in texts.items() if isinstance(read, dict)]
+    variants = [read, *(without(*part) for part in words + fields)]
+    encoded = Encoded.of(variants, state.encoders.get(snapshot.encoder).encode)
     scores = snapshot.scores(encoded)
     best = scores[0].argmax()
     losses = (scores[0, best] - scores[1:, best]).tolist()
+    parts = [
+        (name, texts[name][start:end], loss)
+        for (name, start, end), loss in zip(words, losses, strict=False)
+    ]
 
     return Explanation(
         snapshot.predictions(scores[:1])[0],
         snapshot.threshold,
         _similar(state, encoded[:1]),
-        [(text[start:end], loss) for (start, end), loss in zip(spans, losses, strict=True)],
+        [(text, loss) for _, text, loss in parts],
         None if snapshot.cuts is None else min(float(snapshot.cuts[best]), 1),
+        None if isinstance(read, Picture) else read,
+        [
+            FieldEffect(name, loss, [(text, lost) for own, text, lost in parts if own == name])
+            for (name, *_), loss in zip(fields, losses[len(words) :], strict=True)
+        ],
     )
 
 

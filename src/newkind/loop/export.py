@@ -2,14 +2,17 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from newkind import formats
 from newkind.errors import InputError, Message, NotFoundError, Option
+from newkind.formats.rows import unique
+from newkind.items import caption
 from newkind.items.labels import Label, folded
-from newkind.items.pictures import Picture, caption
+from newkind.items.pictures import Picture
+from newkind.items.records import field_name
 from newkind.loop.redact import redact
 from newkind.loop.state import State
 from newkind.plurals import counted
@@ -26,13 +29,20 @@ def export_examples(state: State, target: Target, none: str | None) -> int:
         retention = state.retention(tx)
         retention.require_examples("export the examples")
         rows, learned = examples.select(tx), sum(retention.sizes(tx).values())
-        numbers = [row.number for row in rows if not isinstance(row.item, str)]
+        numbers = [row.number for row in rows if not isinstance(row.item, str | dict)]
         held = items.held(tx, "examples", numbers).values()
     labels = [row.label for row in rows]
     if pictures := [item for item in held if isinstance(item, Picture)]:
         notes = formats.write_pictures(target, pictures, labels, none=none)
+    elif Path(target).suffix.lower() not in (".yml", ".yaml") and dict in (
+        type(r.item) for r in rows
+    ):
+        spelled = _spelled(labels, none)
+        notes = _table(state, target, ["label"], [(r.item, spelled(r.label)) for r in rows])
     else:
-        notes = formats.write_examples(target, [row.item for row in rows], labels, none=none)
+        notes = formats.write_examples(
+            target, [caption(row.item) for row in rows], labels, none=none
+        )
     if none is None and None in labels:
         marked = f"The label {formats.NONE_LABEL} marks {counted(labels.count(None), 'example')}"
         notes.append(Message(f"{marked} of no class; ", Option("none"), " sets another."))
@@ -91,12 +101,8 @@ def export_pool(state: State, target: Target) -> int:
 def export_checks(state: State, target: Target, none: str | None) -> int:
     with state.store.read() as tx:
         held = checks.select(tx)
-    none = formats.NONE_LABEL if none is None else none
-    if any(one.label is not None and folded(one.label) == folded(none) for one in held):
-        raise InputError(f"{none!r} is a class; pass ", Option("none"), " with another label")
-    rows = [
-        (one.item, none if one.label is None else one.label, one.id, _time(one)) for one in held
-    ]
+    spelled = _spelled([one.label for one in held], none)
+    rows = [(one.item, spelled(one.label), one.id, _time(one)) for one in held]
     return _write(state, target, ["label", "id", "time"], rows)
 
 
@@ -108,17 +114,39 @@ def export_questions(state: State, target: Target, questions: Sequence[Question]
 def _write(
     state: State, target: Target, columns: list[str], rows: Sequence[tuple[Any, ...]]
 ) -> int:
-    """Each row starts with its item, which `columns` leaves out."""
-    with state.store.read() as tx:
-        encoder = settings.encoder(tx, state=False)
-    columns = ["image" if encoder and encoder.kind == "picture" else "text", *columns]
-    with formats.write_table(target, columns) as writer:
-        writer.write(
-            [dict(zip(columns, (caption(item), *rest), strict=True)) for item, *rest in rows]
-        )
-    for note in writer.notes:
+    for note in _table(state, target, columns, rows):
         log.info("%s", note)
     return len(rows)
+
+
+def _table(
+    state: State, target: Target, columns: list[str], rows: Sequence[tuple[Any, ...]]
+) -> list[str]:
+    """Each row starts with its item, which takes a column or one for each field. Returns notes."""
+    with state.store.read() as tx:
+        encoder = settings.encoder(tx, state=False)
+    plain = "image" if encoder and encoder.kind == "picture" else "text"
+    cells = [item if isinstance(item, dict) else {plain: caption(item)} for item, *_ in rows]
+    fields = {field_name(name): name for some in reversed(cells) for name in some} or {plain: plain}
+    # A field that is named like another column makes way for it.
+    headings = dict(zip(fields, unique([*columns, *fields.values()])[len(columns) :], strict=True))
+    with formats.write_table(target, [*headings.values(), *columns]) as writer:
+        writer.write(
+            [
+                {heading: own.get(name) for name, heading in headings.items()}
+                | dict(zip(columns, rest, strict=True))
+                for some, (_, *rest) in zip(cells, rows, strict=True)
+                for own in [{field_name(name): value for name, value in some.items()}]
+            ]
+        )
+    return writer.notes
+
+
+def _spelled(labels: Sequence[Label | None], none: str | None) -> Callable[[Label | None], Label]:
+    marker = formats.NONE_LABEL if none is None else none
+    if any(label is not None and folded(label) == folded(marker) for label in set(labels)):
+        raise InputError(f"{marker!r} is a class; pass ", Option("none"), " with another label")
+    return lambda label: marker if label is None else label
 
 
 def _time(row: PooledItem | Check) -> str:

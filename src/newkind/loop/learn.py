@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from newkind.errors import InputError, ManyClassesError, Message, Option
-from newkind.items import Id, Item
-from newkind.items.cleaning import digest, tidied
+from newkind.items import Id, Item, caption, is_blank
+from newkind.items.cleaning import digest
 from newkind.items.labels import EMPTY, Label, folded
-from newkind.items.pictures import caption
 from newkind.loop.change import Edit, change
 from newkind.loop.encoding import Workers, check_language
 from newkind.loop.labels import check_one_type
@@ -18,7 +17,7 @@ from newkind.loop.state import State
 from newkind.plurals import counted
 from newkind.results import Change
 from newkind.store import Transaction, classes, examples, pool, settings
-from newkind.store.entries import Entry
+from newkind.store.entries import Entry, Packed
 
 log = logging.getLogger("newkind")
 
@@ -48,14 +47,14 @@ def learn(
     closed: bool = False,
     many_classes: bool = False,
 ) -> Change:
-    plain = [tidied(item) for item in items]
-    usable = [row for row, item in enumerate(plain) if item and labels[row] != EMPTY]
+    blank = list(map(is_blank, items))
+    usable = [row for row in range(len(items)) if not blank[row] and labels[row] != EMPTY]
     if not usable:
         cause = "every row has a blank text or an empty label" if items else "there are no rows"
         raise InputError(f"nothing to learn: {cause}")
     uses = Counter(label for row in usable if (label := labels[row]) is not None)
     keys = {label: folded(label) for label in uses} | {None: None}
-    pairs: dict[int, Pair] = {row: (digest(plain[row]), keys[labels[row]]) for row in usable}
+    pairs: dict[int, Pair] = {row: (digest(items[row]), keys[labels[row]]) for row in usable}
     firsts = {pair: row for row, pair in reversed(pairs.items())}
 
     with state.reading() as (tx, snapshot):
@@ -70,16 +69,16 @@ def learn(
         _check_plausible(sizes)
 
     # Encoding is slow, so it comes before the edit.
-    new = [plain[row] for pair, row in firsts.items() if pair not in held][::-1]
+    new = [items[row] for pair, row in firsts.items() if pair not in held][::-1]
     check_language(new, snapshot.encoder)
     identity = snapshot.retention.encoder_for(new, snapshot.encoder)
-    encoded: dict[int, tuple[bytes, bytes | None]] = {}
+    encoded: dict[int, tuple[Packed, bytes | None]] = {}
 
     def encode(held: set[Pair]) -> None:
         rows = sorted(
             row for pair, row in firsts.items() if pair not in held and row not in encoded
         )
-        some = [plain[row] for row in rows]
+        some = [items[row] for row in rows]
         vectors = state.encoders.packed(identity, some, workers) if some else []
         encoded.update(
             zip(rows, zip(vectors, snapshot.retention.files(some), strict=True), strict=True)
@@ -101,7 +100,7 @@ def learn(
             )
             for row, (own, key) in pairs.items()
             if row in encoded or ids[row] is not None
-            for vector, file in [encoded.get(firsts[own, key], (b"", None))]
+            for vector, file in [encoded.get(firsts[own, key], (Packed(), None))]
         ]
         corrected = examples.withdraw(edit.tx, edit.number, rows)
         added = edit.learn(rows)
@@ -116,15 +115,15 @@ def learn(
         spellings |= {folded(label): label for label in edit.before.classes}
         label_counts = Counter(own for own, _ in _held(edit.tx, edit.before, firsts) or firsts)
         conflicts.update(
-            {own: plain[row] for (own, _), row in firsts.items() if label_counts[own] > 1}
+            {own: items[row] for (own, _), row in firsts.items() if label_counts[own] > 1}
         )
         edit.counts = {
             "examples": added,
             "new_classes": len(numbers) - len(edit.before.labels),
             "no_class": sum(pairs[row][1] is None for row in encoded),
             "repeats": len(usable) - added,
-            "blank_items": plain.count(""),
-            "empty_labels": len(items) - len(usable) - plain.count(""),
+            "blank_items": sum(blank),
+            "empty_labels": len(items) - len(usable) - sum(blank),
             "respelled": sum(n for label, n in uses.items() if spellings[folded(label)] != label),
             "conflicts": len(conflicts),
         } | ({"corrected": corrected} if corrected else {})

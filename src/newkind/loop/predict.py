@@ -6,13 +6,13 @@ from typing import Any
 
 from newkind import progress
 from newkind.encoders import Identity
-from newkind.items import Id, Item, checking
-from newkind.items.cleaning import digest, tidied
+from newkind.items import Id, Item, checking, is_blank
+from newkind.items.cleaning import digest
 from newkind.loop.encoding import check_kind, files_to_keep
 from newkind.loop.snapshot import Snapshot
 from newkind.results import Prediction
 from newkind.store import pool
-from newkind.store.entries import Entry, pack
+from newkind.store.entries import Entry, packed
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Predicted:
     @property
     def nbytes(self) -> int:
         entries = [row.entry for row in self.rows.values()]
-        return sum(len(one.item) + len(one.vector) + len(one.file or b"") for one in entries)
+        return sum(len(part) for one in entries for part in one if isinstance(part, str | bytes))
 
 
 def for_the_pool(
@@ -50,13 +50,12 @@ def predict(
 ) -> Predicted:
     """`details`, each item's id and time, asks for the pool's rows as well."""
     check_kind(items, snapshot.encoder)
-    plain = [tidied(item) for item in items]
-    result = Predicted([Prediction(None, None, 0.0, 0.0)] * len(plain), snapshot.revision)
-    filled = [place for place, item in enumerate(plain) if item]
+    result = Predicted([Prediction(None, None, 0.0, 0.0)] * len(items), snapshot.revision)
+    filled = [place for place, item in enumerate(items) if not is_blank(item)]
     if not filled or not (snapshot.classifier or details):
         return result
 
-    wanted = [plain[place] for place in filled]
+    wanted = [items[place] for place in filled]
     result.encoder = snapshot.retention.encoder_for(wanted, snapshot.encoder)
     with progress.task("Predicting", len(filled)) as advance:
         for block, encoded in snapshot.retention.encoders.blocks(result.encoder, wanted):
@@ -67,11 +66,14 @@ def predict(
                 result.predictions[place] = one
             if details:
                 parts = zip(
-                    places, pack(encoded.vectors), files_to_keep(wanted[block]), strict=True
+                    places,
+                    packed(wanted[block], encoded),
+                    files_to_keep(wanted[block]),
+                    strict=True,
                 )
-                for place, vector, file in parts:
+                for place, made, file in parts:
                     entry = Entry.of(
-                        items[place], digest(plain[place]), vector, *details[place], file
+                        items[place], digest(items[place]), made, *details[place], file
                     )
                     result.rows[place] = _row(entry, result.predictions[place], snapshot)
             advance(len(places))

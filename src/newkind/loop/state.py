@@ -40,7 +40,7 @@ class _Mended:
 
     def __getitem__(self, rows: Ints | slice) -> Encoded:
         items = self.stored[rows]
-        return Encoded(self.encoder().mended(items.texts or [], items.vectors), items.texts)
+        return replace(items, vectors=self.encoder().mended(items.texts or [], items.vectors))
 
 
 class State:

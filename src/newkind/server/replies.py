@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from newkind import results
 from newkind.evaluation.metrics import Evaluation, Figures
-from newkind.items import Kind
+from newkind.items import Kind, caption
 from newkind.items.labels import Label
-from newkind.items.pictures import caption
 from newkind.server.bodies import Propose
 
 TYPICAL = 6

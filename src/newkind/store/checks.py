@@ -6,7 +6,7 @@ from newkind.items.labels import Label
 from newkind.results import Check
 from newkind.store import items
 from newkind.store.database import AMONG, Transaction
-from newkind.store.entries import Entry, moment
+from newkind.store.entries import COLUMNS, SLOTS, Entry, moment
 
 Rows = Sequence[tuple[Entry, Label | None]]
 
@@ -21,12 +21,9 @@ def add(tx: Transaction, change: int, rows: Rows) -> tuple[int, int]:
         ((change, one.digest, one.id, label) for one, label in latest.values()),
     )
     added = tx.run_each(
-        "INSERT INTO checks (label, added, time, vector, item, form, digest, id) "
-        f"SELECT ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM checks WHERE {_SAME})",
-        (
-            (label, change, e.time, e.vector, e.item, e.form, *(e.digest, e.id) * 2)
-            for e, label in latest.values()
-        ),
+        f"INSERT INTO checks (label, added, id, {COLUMNS}) SELECT ?, ?, ?, {SLOTS} "
+        f"WHERE NOT EXISTS (SELECT 1 FROM checks WHERE {_SAME})",
+        ((label, change, e.id, *e.columns, e.digest, e.id) for e, label in latest.values()),
     )
     items.add_files(tx, "checks", (entry for entry, _ in rows))
     return added - replaced, replaced
@@ -44,7 +41,7 @@ def relabel(tx: Transaction, change: int, old: Iterable[Label], new: Label) -> N
         *(change, old, new),
     )
     tx.run(
-        "INSERT INTO checks SELECT NULL, ?, digest, removed, NULL, id, time, vector, item, form "
+        f"INSERT INTO checks (label, added, id, {COLUMNS}) SELECT ?, removed, id, {COLUMNS} "
         f"FROM checks WHERE number {AMONG} ORDER BY number",
         *(new, [number for (number,) in rows]),
     )
@@ -71,8 +68,7 @@ def select(
 def unlearned(tx: Transaction) -> dict[int, tuple[Entry, Label | None]]:
     """By number, those that no example repeats. Only they can measure the model."""
     rows = tx.run(
-        "SELECT number, label, item, digest, vector, id, time, form FROM checks "
-        "WHERE removed IS NULL "
+        f"SELECT number, label, {COLUMNS}, id FROM checks WHERE removed IS NULL "
         "AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = checks.digest AND removed IS NULL)"
     )
     return {number: (Entry(*rest), label) for number, label, *rest in rows}

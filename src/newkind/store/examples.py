@@ -10,18 +10,18 @@ import numpy as np
 
 from newkind.arrays import Ints, blocks
 from newkind.encoders.encoded import Encoded
-from newkind.items.cleaning import tidy
+from newkind.items.records import field_name
 from newkind.results import Example
 from newkind.store import items
 from newkind.store.database import AMONG, Transaction
-from newkind.store.entries import Entry, moment, unpack
+from newkind.store.entries import COLUMNS, SLOTS, Entry, encoded, moment
 
 ROWS_A_READ = 16_384
 
 Rows = Sequence[tuple[Entry, int | None]]
 """Entries, each with its class's number, or None for no class."""
-Contents = dict[int, tuple[bytes, str | None]]
-"""By number, an example's vector and, unless it is a picture, its text."""
+Contents = dict[int, Entry]
+"""By number."""
 
 _UNDER = "digest = ? AND coalesce(class, -1) = coalesce(?, -1) AND examples.removed IS NULL"
 
@@ -29,9 +29,8 @@ _UNDER = "digest = ? AND coalesce(class, -1) = coalesce(?, -1) AND examples.remo
 def add(tx: Transaction, change: int, rows: Rows) -> int:
     """Returns how many were not there already. One that was needs no vector to gain an id."""
     added = tx.run_each(
-        "INSERT OR IGNORE INTO examples (class, digest, added, time, vector, item, form) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        ((n, e.digest, change, e.time, e.vector, e.item, e.form) for e, n in rows if e.vector),
+        f"INSERT OR IGNORE INTO examples (class, added, {COLUMNS}) VALUES (?, ?, {SLOTS})",
+        ((number, change, *one.columns) for one, number in rows if one.vector),
     )
     tx.run_each(
         f"INSERT OR IGNORE INTO ids SELECT number, ?, ?, NULL FROM examples WHERE {_UNDER}",
@@ -78,9 +77,8 @@ def move(tx: Transaction, change: int, numbers: Iterable[int], target: int | Non
     """Put examples under the class numbered `target`. Returns how many."""
     moved = items.remove(tx, "examples", change, numbers := list(numbers))
     tx.run(
-        "INSERT OR IGNORE INTO examples (class, digest, added, time, vector, item, form) SELECT ?, "
-        f"digest, removed, time, vector, item, form FROM examples WHERE number {AMONG} "
-        "ORDER BY number",
+        f"INSERT OR IGNORE INTO examples (class, added, {COLUMNS}) SELECT ?, removed, {COLUMNS} "
+        f"FROM examples WHERE number {AMONG} ORDER BY number",
         *(target, numbers),
     )
     tx.run(
@@ -111,6 +109,16 @@ def of_classes(tx: Transaction, classes: Iterable[int]) -> list[int]:
 def captions(tx: Transaction) -> dict[int, str]:
     """Each example's text, or its picture's name, by number."""
     return dict(tx.run("SELECT number, item FROM examples WHERE removed IS NULL"))
+
+
+def field_names(tx: Transaction) -> list[str]:
+    """Of the latest records, as they were given."""
+    rows = tx.run(
+        "SELECT record FROM examples WHERE removed IS NULL AND record IS NOT NULL "
+        "ORDER BY number DESC LIMIT 1000"
+    )
+    names = {field_name(name): name for (record,) in rows for name in json.loads(record)}
+    return list(names.values())
 
 
 def classes_of(tx: Transaction, digests: Iterable[int]) -> list[tuple[int, int | None]]:
@@ -165,8 +173,8 @@ def shuffled(tx: Transaction, indices: Mapping[int, int]) -> tuple[Ints, Ints, I
 
 
 def contents(tx: Transaction, where: str, *values: object) -> Contents:
-    query = f"SELECT number, vector, iif(form IS NULL, item, NULL) FROM examples WHERE {where}"
-    return {number: (vector, text) for number, vector, text in tx.run(query, *values)}
+    rows = tx.run(f"SELECT number, {COLUMNS} FROM examples WHERE {where}", *values)
+    return {number: Entry(*rest) for number, *rest in rows}
 
 
 def added_by(tx: Transaction, change: int | None) -> Contents:
@@ -189,6 +197,4 @@ class Stored:
         for block in blocks(len(missing), ROWS_A_READ):
             with self.reading() as tx:
                 found |= contents(tx, f"number {AMONG}", missing[block])
-        texts = [tidy(text) for number in wanted if (text := found[number][1]) is not None]
-        vectors = unpack([found[number][0] for number in wanted])
-        return Encoded(vectors, texts if len(texts) == len(wanted) else None)
+        return encoded([found[number] for number in wanted])

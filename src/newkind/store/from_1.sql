@@ -21,6 +21,12 @@ CREATE UNIQUE INDEX ids_by_example ON ids (example, CAST(id AS TEXT), coalesce(r
 CREATE INDEX ids_added ON ids (added);
 CREATE INDEX ids_removed ON ids (removed) WHERE removed IS NOT NULL;
 ALTER TABLE examples DROP COLUMN id;
+ALTER TABLE examples ADD COLUMN record TEXT;
+ALTER TABLE examples ADD COLUMN reading TEXT;
+ALTER TABLE examples ADD COLUMN field_vectors BLOB;
+ALTER TABLE pool ADD COLUMN record TEXT;
+ALTER TABLE pool ADD COLUMN reading TEXT;
+ALTER TABLE pool ADD COLUMN field_vectors BLOB;
 
 CREATE TABLE checks (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -32,7 +38,10 @@ CREATE TABLE checks (
     time REAL NOT NULL,
     vector BLOB NOT NULL,
     item TEXT NOT NULL,
-    form TEXT
+    form TEXT,
+    record TEXT,
+    reading TEXT,
+    field_vectors BLOB
 );
 CREATE INDEX checks_by_digest ON checks (digest);
 

@@ -1,13 +1,13 @@
 """What the tables of items have in common, the files of their pictures included."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from newkind.items import Item
-from newkind.items.cleaning import tidy
 from newkind.items.pictures import Form, Picture, given_back
 from newkind.store.database import AMONG, DamageError, Transaction
-from newkind.store.entries import Entry
+from newkind.store.entries import Entry, Packed
 
 Place = Literal["examples", "pool", "checks"]
 PLACES: tuple[Place, ...] = ("examples", "pool", "checks")
@@ -41,28 +41,36 @@ def digests(tx: Transaction, place: Place) -> dict[int, int]:
 
 
 def held(tx: Transaction, place: Place, numbers: Iterable[int]) -> dict[int, Item]:
-    """Items by number, oldest first: tidied texts, or pictures as the model keeps them."""
+    """Items by number, oldest first: texts, records, or pictures as the model keeps them."""
     rows = tx.run(
-        f"SELECT number, item, form, {_file(place)} FROM {place} "
+        f"SELECT number, item, record, form, {_file(place)} FROM {place} "
         f"WHERE removed IS NULL AND number {AMONG} ORDER BY 1",
         numbers,
     ).fetchall()
     if any(form and file is None for *_, form, file in rows):
         raise DamageError
-    return {n: Picture(file, form, item) if form else tidy(item) for n, item, form, file in rows}
+    return {
+        number: Picture(file, form, item) if form else given(item, record, None, b"")
+        for number, item, record, form, file in rows
+    }
 
 
-def set_vectors(tx: Transaction, place: Place, vectors: Iterable[tuple[bytes, int]]) -> None:
-    tx.run_each(f"UPDATE {place} SET vector = ? WHERE number = ?", vectors)
+def repack(tx: Transaction, place: Place, rows: Iterable[tuple[int, Packed]]) -> None:
+    tx.run_each(
+        f"UPDATE {place} SET vector = ?, reading = ?, field_vectors = ? WHERE number = ?",
+        ((*packed, number) for number, packed in rows),
+    )
 
 
 def given_columns(place: Place) -> str:
     """What `given` takes."""
-    return f"item, form, CASE WHEN form != 'path' THEN {_file(place)} END"
+    return f"item, record, form, CASE WHEN form != 'path' THEN {_file(place)} END"
 
 
-def given(item: str, form: Form | None, file: bytes) -> Any:
-    """A text, or a picture in the form in which it was given."""
+def given(item: str, record: str | None, form: Form | None, file: bytes) -> Any:
+    """A text, a record, or a picture in the form in which it was given."""
+    if record:
+        return json.loads(record)
     return item if form is None else given_back(item, form, file)
 
 

@@ -9,7 +9,7 @@ from newkind.items.labels import Label
 from newkind.results import PooledItem
 from newkind.store import classes, items
 from newkind.store.database import AMONG, Transaction
-from newkind.store.entries import Entry, moment, unpack
+from newkind.store.entries import COLUMNS, SLOTS, Entry, moment, unpack
 
 _WITH_MEMBERS = """pool LEFT JOIN members ON pooled = number
     AND proposal IN (SELECT id FROM proposals WHERE removed IS NULL) WHERE removed IS NULL"""
@@ -48,16 +48,25 @@ def add(tx: Transaction, rows: Sequence[Row], *, known: bool) -> None:
     """
     numbers = classes.numbers(tx)
     tx.run_each(
-        """INSERT OR IGNORE INTO pool
-        (digest, unknown, id, time, vector, item, form, answered, best, confidence, revision)
-        SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, NOT ?2, ?9, ?10, ?11 WHERE coalesce(
-            (SELECT min(?3 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM ids WHERE example = number
-                AND CAST(id AS TEXT) = CAST(?3 AS TEXT) AND ids.removed IS NULL))
-            FROM examples WHERE digest = ?1 AND examples.removed IS NULL), ?2 OR ?8)""",
+        f"""INSERT OR IGNORE INTO pool
+        (unknown, answered, id, best, confidence, revision, {COLUMNS})
+        SELECT ?1, NOT ?1, ?2, ?5, ?6, ?7, {SLOTS} WHERE coalesce(
+            (SELECT min(?2 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM ids WHERE example = number
+                AND CAST(id AS TEXT) = CAST(?2 AS TEXT) AND ids.removed IS NULL))
+            FROM examples WHERE digest = ?3 AND examples.removed IS NULL), ?1 OR ?4)""",
         (
-            (e.digest, row.unknown, e.id, e.time, e.vector, e.item, e.form, known, *predicted)
-            for row in rows
-            for e, *predicted in [(row.entry, numbers.get(row.best), row.confidence, row.revision)]
+            (
+                r.unknown,
+                e.id,
+                e.digest,
+                known,
+                numbers.get(r.best),
+                r.confidence,
+                r.revision,
+                *e.columns,
+            )
+            for r in rows
+            for e in [r.entry]
         ),
     )
     items.add_files(tx, "pool", (row.entry for row in rows))
@@ -154,7 +163,7 @@ def checked(tx: Transaction, numbers: Iterable[int]) -> set[int]:
 
 
 def _entries(tx: Transaction, where: str, *values: object) -> dict[int, Entry]:
-    query = f"SELECT number, item, digest, vector, id, time, form FROM pool WHERE {where}"
+    query = f"SELECT number, {COLUMNS}, id FROM pool WHERE {where}"
     return {number: Entry(*rest) for number, *rest in tx.run(query, *values)}
 
 

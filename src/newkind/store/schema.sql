@@ -43,7 +43,10 @@ CREATE TABLE examples (
     time REAL NOT NULL,
     vector BLOB NOT NULL,
     item TEXT NOT NULL,  -- a text, or a picture's path or name
-    form TEXT  -- NULL for a text, else how the picture was given
+    form TEXT,  -- NULL for a text, else how the picture was given
+    record TEXT,  -- JSON: a record as it was given. `item` then has its values.
+    reading TEXT,  -- what was read, unless that is all of a text; for a record, JSON by field
+    field_vectors BLOB
 );
 CREATE UNIQUE INDEX examples_by_digest ON examples (digest, coalesce(class, -1))
     WHERE removed IS NULL;
@@ -72,7 +75,10 @@ CREATE TABLE checks (
     time REAL NOT NULL,
     vector BLOB NOT NULL,
     item TEXT NOT NULL,
-    form TEXT
+    form TEXT,
+    record TEXT,
+    reading TEXT,
+    field_vectors BLOB
 );
 CREATE INDEX checks_by_digest ON checks (digest);
 
@@ -86,6 +92,9 @@ CREATE TABLE pool (
     vector BLOB NOT NULL,
     item TEXT NOT NULL,
     form TEXT,
+    record TEXT,
+    reading TEXT,
+    field_vectors BLOB,
     -- What was predicted when it was collected:
     answered INTEGER,
     best INTEGER,  -- a class's number

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from newkind.encoders import Identity
+from newkind.items.reader import Reader
 from newkind.store import arrays
 from newkind.store.database import DamageError, Transaction
 
@@ -59,8 +60,20 @@ def set_policy(tx: Transaction, change: int, new: Policy) -> None:
 def encoder(tx: Transaction, *, state: bool = True) -> Identity | None:
     if (stored := get(tx, "encoder")) is None:
         return None
-    known = [stored[key] for key in ("name", "fingerprint", "revision", "kind")]
-    return Identity(*known, state=arrays.load(tx, "encoder") if state else {})  # type: ignore[misc]
+    name, fingerprint, commit, kind = (
+        stored[k] for k in ("name", "fingerprint", "revision", "kind")
+    )
+    templates = stored.get("templates", "whole")  # format 1 has no such key
+    reader = (
+        None
+        if templates is None
+        else Reader(whole=True)
+        if templates == "whole"
+        else Reader(frozenset(templates))
+    )
+    return Identity(
+        name, fingerprint, commit, kind, arrays.load(tx, "encoder") if state else {}, reader
+    )
 
 
 def set_encoder(tx: Transaction, new: Identity | None) -> None:
@@ -69,6 +82,7 @@ def set_encoder(tx: Transaction, new: Identity | None) -> None:
         "fingerprint": new.fingerprint,
         "revision": new.revision,
         "kind": new.kind,
+        "templates": new.reader and ("whole" if new.reader.whole else sorted(new.reader.templates)),
     }
     put(tx, "encoder", stored)
     arrays.save(tx, "encoder", new.state if new else {})

@@ -4,9 +4,8 @@ from newkind.items.pictures.picture import (
     Form,
     Picture,
     PictureFile,
-    caption,
     given_back,
     is_picture,
 )
 
-__all__ = ["Form", "Picture", "PictureFile", "caption", "given_back", "is_picture"]
+__all__ = ["Form", "Picture", "PictureFile", "given_back", "is_picture"]

@@ -124,13 +124,6 @@ def given_back(name: str, form: Form, file: bytes) -> Any:
     return np.array(image) if form == "array" else image
 
 
-def caption(item: Any) -> str:
-    """An item in words: a text itself, or a picture's path or name."""
-    if isinstance(item, str | Path):
-        return str(item)
-    return getattr(item, "name", "") or "(a picture)"
-
-
 def _printable(name: object) -> str:
     """File names need not be valid Unicode, but SQLite's and JSON's strings must."""
     return str(name or "").encode(errors="backslashreplace").decode()

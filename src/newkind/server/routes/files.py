@@ -13,8 +13,8 @@ from newkind.arrays import blocks
 from newkind.batch.learn import add_checks, label_pool, learn_examples
 from newkind.errors import InputError
 from newkind.formats.table import ROWS_A_BATCH
+from newkind.items import caption
 from newkind.items.labels import EMPTY, Label
-from newkind.items.pictures import caption
 from newkind.results import Change
 from newkind.server.bodies import InPath, Learning, Limit, Share
 from newkind.server.service import Served
