@@ -26,6 +26,7 @@ _IN_USE = re.compile(
     r"|\A\s*+<(?:p|div|span|table|font|h\d|ul|b|strong|meta|style|head)\b[^<>]*+>(?s:.*)>\s*+\Z",
     re.IGNORECASE | re.MULTILINE,
 )
+_PAGE = re.compile(r"\s*+<(?!!--|img|details)")
 _CODE = re.compile(r"(```(?s:.*?)```|`[^`\n]++`)")
 _MARKUP = re.compile(
     r"(?P<unseen><!--(?:(?!<!--).)*?-->|<(?:!doctype|\?xml|!\[)[^<>]*+>)"
@@ -34,6 +35,7 @@ _MARKUP = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ENTITY = re.compile(r"&(?:nbsp|amp|quot|apos|[lg]t|[lr][sd]quo|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
+_ENTITY_ALONE = re.compile(r"(?<!\S)&(?!amp|[lg]t)#?\w++;(?!\S)")  # as in a question about it
 _HUGE_NUMBER = re.compile(r"&(?=#\d{9})")  # Python refuses to convert thousands of digits
 _SIGNATURE = re.compile(r"signature", re.IGNORECASE)
 _HIDDEN = re.compile(r"display: ?none", re.IGNORECASE)
@@ -53,10 +55,10 @@ _LOST_BREAK = re.compile(
 
 def lines_of(text: str) -> list[str]:
     """Tidied lines, with a blank one between paragraphs."""
-    if "<" in text and _IN_USE.search(_CODE.sub("``", text)):
-        text = _rendered(text)
-    elif _ENTITY.search(text) and not re.search(r"(?:^|\s)&#?\w++;(?:\s|$)", text):
+    if _ENTITY.search(text) and not (_has_html(text) or _ENTITY_ALONE.search(text)):
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if _has_html(text):
+        text = rendered(text, page=bool(_PAGE.match(text)) and "```" not in text)
     if len(text) > HEAD + TAIL:
         text = f"{text[:HEAD]}\n{text[-TAIL:]}"
     if "\n" not in text.strip():
@@ -71,8 +73,14 @@ def lines_of(text: str) -> list[str]:
     return lines
 
 
-def _rendered(text: str) -> str:
-    """The parser gets only whole tags of HTML's own. It would swallow `<anna@example.com>` and
+def _has_html(text: str) -> bool:
+    return "<" in text and bool(_IN_USE.search(_CODE.sub("``", text)))
+
+
+def rendered(text: str, *, page: bool) -> str:
+    """HTML as text. A `page` is all HTML; otherwise line breaks and Markdown's code stay.
+
+    The parser gets only whole tags of HTML's own. It would swallow `<anna@example.com>` and
     `List<int>`, and its time grows with the square of the number of unclosed ones."""
     lowered = text.lower()
     unclosed = {name for name in UNSEEN if f"</{name}>" not in lowered}
@@ -83,7 +91,6 @@ def _rendered(text: str) -> str:
             return found[0]
         return "" if found["unseen"] else "&lt;" + found[0][1:]
 
-    page = re.match(r"\s*+<(?!!--|img|details)", text) and "```" not in text
     parts = [text] if page else _CODE.split(text)
     parts[1::2] = map(html.escape, parts[1::2])
     parts[::2] = [_MARKUP.sub(checked, part) for part in parts[::2]]

@@ -8,7 +8,7 @@ from newkind.items.reading.markup import CODE
 _MAIL = r"(?:e-?mail|message|communication|transmission)"
 # Any one of these may be a customer's own words, so a notice must have two.
 _PHRASES = re.compile(
-    r"\b(?:^(?:confidentiality|disclaimer|legal notice|caution|external\b|important notice)"
+    r"\b(?:(?<![^[])(?:confidentiality|disclaimer|legal notice|caution|external\b|important notice)"
     # Disclaimers
     rf"|this (?:electronic )?{_MAIL},? \(?(?:and|including|together with) (?:any|all|its|the)"
     rf"|(?:contained in|contents? of|information in) this {_MAIL}"
@@ -22,7 +22,9 @@ _PHRASES = re.compile(
     rf"|{_MAIL} (?:has been|was|is) (?:scanned|checked|swept)|(?:for|of|from) viruses|virus-free"
     r"|registered (?:in|office|number|address)|(?:company|vat) (?:no|number|reg)|regulated by"
     r"|all rights reserved|privacy (?:policy|notice|statement)|may be (?:monitored|recorded)"
+    r"|(?:forms?|constitutes?) (?:part of )?an? (?:contract|offer)|be intercepted|may monitor"
     # Warnings and footers
+    r"|(?:careful|caution) (?:with|when|before) (?:link|attach|click|open)"
     rf"|(?:originated|came|was sent) from (?:outside|an external)|external (?:sender|{_MAIL})"
     r"|(?:do not|don't|before you) (?:click|open)|open(?:ing)? attachments|content is safe"
     r"|(?:recogni[sz]e|trust|know) the sender|(?:consider|think (?:of|about)) the environment"
@@ -35,7 +37,7 @@ _PHRASES = re.compile(
     r"|confidencial|su destinatario|(?:mensaje|correo) por error|al remitente|prohibida)"
 )
 _PERSONAL = re.compile(r"\b(?:I|i|[Mm]y|me|[Ii]ch|mein\w*|[Jj]e|mon|mi)\b(?!\.)|\?$|[\"“]\w++ ")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z])|\n(?![a-zà-ÿ(])")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z])|\n(?![a-zà-ÿ(])| (?=This (?:e-?mail|message) )")
 _DEVICE = (
     r"(?:iphone|ipad|ios|android|samsung|galaxy|blackberry|huawei|xiaomi|pixel|outlook|yahoo|gmail"
     r"|aol|proton|mail|windows|smartphone|phone|mobile|tablet|superhuman|spark|verizon|t-mobile)"
@@ -48,7 +50,8 @@ _FOOTER = re.compile(
     r"|sorry|apolog).{0,50}| ?<?http\S++)?"
     rf"|von meinem .{{3,30}} gesendet|{_DEVICE}から送信|发自我的 ?\w{{2,12}}"
     r"|\[(?:external|cid:|image:)[^\]]{0,80}\]|unsubscribe(?: \|.{0,80})"
-    r"|view (?:this email )?in (?:your |a )?browser)\W{0,3}",
+    r"|you don't often get email from \S++ learn why.{0,200}|.{0,60}"
+    r"all rights reserved|view (?:this email )?in (?:your |a )?browser)\W{0,3}",
     re.IGNORECASE,
 )
 

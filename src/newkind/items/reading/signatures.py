@@ -16,21 +16,25 @@ _GREETING = re.compile(
     r"|(?i:to whom it may concern|(?:i )?hope (?:you(?: are|'re) (?:doing )?well"
     r"|this (?:\w++ )?finds you well|all is well))[,.!:]?"
 )
-_CLOSINGS = (
-    r"(?:(?:with )?(?:(?:very )?best|kind(?:est)?|warm(?:est)?|many) )?(?:regards|wishes|thanks)"
-    r"|thank you|thanks?(?: you)? (?:again|a lot|(?:so|very) much|in advance|for (?:your|the|any) "
-    r"(?:help|time|support|assistance))|(?:yours )?(?:sincerely|faithfully|truly)(?: yours)?|yours"
-    r"|cheers|best|all the best|warmly|respectfully|cordially|take care|talk soon|thx|tia|br|rgds"
-    r"|(?:much )?appreciated|have a (?:nice|good|great) (?:day|weekend)"
-    r"|(?:mit )?(?:freundliche|beste|viele|liebe|herzliche)n? gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|danke"
-    r"|vielen dank|(?:bien )?cordialement|bien à vous|merci|(?:un )?saludos?(?: cordiales)?"
-    r"|atentamente|gracias|atenciosamente|obrigad[oa]|(?:cordiali|distinti) saluti|grazie"
-    r"|met vriendelijke groet(?:en)?|groet(?:en|jes)?|med vänlig hälsning|mvh|pozdrawiam"
-    r"|с уважением|よろしくお願い(?:いた)?します|此致|谢谢"
+# A closing has one of these words, and no others but the polite ones.
+_FAREWELL = (
+    r"regards|wishes|thanks?|thx|tia|br|rgds|sincerely|faithfully|yours|cheers|best|warmly"
+    r"|respectfully|cordially|appreciated?|grateful|look(?:ing)? forward|take care|talk soon"
+    r"|have a \w++ (?:day|weekend)|gr(?:ü|ue|u)(?:ß|ss)(?:en?)?|mfg|danke?|cordialement|salutations"
+    r"|merci|saludos?|atentamente|gracias|atenciosamente|obrigad[oa]|saluti|grazie|groet(?:en|jes)?"
+    r"|hälsning(?:ar)?|mvh|pozdrawiam|уважением|спасибо|よろしくお願い(?:いた)?します|此致|谢谢"
+)
+_POLITE = (
+    r"with|very|kind(?:est)?|warm(?:est)?|many|much|so|a|lot|again|in|advance|for|you|your|the|all"
+    r"|and|i|we|to|from|hearing|reply|response|help|time|support|assistance|cooperation|attention"
+    r"|truly|soon|mit|freundlichen?|besten?|vielen?|lieben?|herzlichen?|im|voraus|bien|d'avance|un"
+    r"|muchas|cordiales|cordiali|distinti|met|vriendelijke|med|vänliga?|с"
 )
 _CLOSING = re.compile(
-    rf"(?i:(?:{_CLOSINGS})(?:(?: and| &| /|,) (?:{_CLOSINGS}))?)"
-    rf"(?:[,.!。]{{0,3}}|[,.!]? ?[,–—-] ?(?P<name>{_NAMES})(?: ?[,|(].{{0,120}})?)"
+    rf"(?i:(?:(?:{_POLITE}) ){{0,4}}(?:{_FAREWELL})"
+    rf"(?:[,.!]? (?:[&/] )?(?:{_FAREWELL}|{_POLITE})\b){{0,12}}+)"
+    rf"(?:[,.!。]{{0,3}}|[,.!]? ?[,–—-] ?(?P<name>{_NAMES})(?: ?[,|(].{{0,120}})?"
+    rf"|(?<![Bb]est)[.!]? {_NAME})"
 )
 _PERSON = re.compile(rf"[-–—~*_]{{0,2}} ?{_NAMES}[*_]{{0,2}}(?: ?[,|(/–—·•-].{{0,160}})?")
 _CONTACT = re.compile(
@@ -63,7 +67,13 @@ def unsigned(lines: list[str]) -> list[str]:
         rest = [lines[later] for later in filled[-LONGEST:] if later > place]
         end = next((at for at, line in enumerate(rest) if _POSTSCRIPT.match(line)), len(rest))
         if _starts_signature(lines, place, rest[:end], letter=bool(greetings)):
-            return lines[:place] + rest[end:]
+            return _without_closings(lines[:place]) + rest[end:]
+    return lines
+
+
+def _without_closings(lines: list[str]) -> list[str]:
+    while lines and (not lines[-1] or _CLOSING.fullmatch(lines[-1])):
+        lines.pop()
     return lines
 
 
@@ -75,8 +85,8 @@ def _starts_signature(lines: list[str], place: int, rest: list[str], *, letter: 
     if any(later.startswith(CODE) for later in rest):
         return False
     if dashes or closing:
-        if not rest or _CLOSING.fullmatch(rest[0]):
-            return not any(map(_SPEECH.search, rest))
+        if not rest:
+            return True
         named = (closing and closing["name"]) or _PERSON.fullmatch(rest[0])
         if not any(lines[:place]):  # "Thanks, Anna" may open a mail too
             return bool(named) and not any(map(_is_sentence, rest))
