@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import TypeVar
 
-from newkind.formats import bots, jsons, pictures, yamls
+from newkind.formats import bots, jsons, mail, pictures, yamls
 from newkind.formats.rows import Row, Rows, labelled, listed
 from newkind.formats.source import Source
 from newkind.plurals import counted
@@ -26,17 +26,22 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
         return labelled(pairs)
     column = "text"
     others = [file for file in files if file.suffix.lower() not in pictures.SUFFIXES]
+    mails = [file for file in files if file.suffix.lower() == ".eml"]
+    if len(mails) > len(files) / 2:
+        skip(source, sorted(set(files) - set(mails)), "of other kinds than mails")
+        column, files, tables = "mail", mails, set()
     # A picture may have a caption or an annotation beside it, so half are enough.
-    if files and len(others) <= len(files) / 2 + 1 and len(others) < len(files):
+    elif files and len(others) <= len(files) / 2 + 1 and len(others) < len(files):
         skip(source, others, NO_PICTURES)
         column, files = "image", [f for f in files if f.suffix.lower() in pictures.SUFFIXES]
+    columns = mail.COLUMNS if column == "mail" else [column]
     if any(file.parent != folder for file in files):
         if source.needs_labels:
             skip(source, [f for f in files if f.parent == folder], "in no class's folder")
             files = [file for file in files if file.parent != folder]
-        columns = [column, "label", "file"]
+        columns = [*columns, "label", "file"]
     else:
-        columns = [column, "file"]
+        columns = [*columns, "file"]
     if table := next((file for file in files if file.suffix.lower() in tables), None):
         raise source.error(
             f"each file in a folder is one text, which {table.name} is not. Pass the file itself."
@@ -46,9 +51,8 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
             "has no subfolders. Put the files of each class in a folder of its name."
         )
     rows = (_row(source, column, file, file.relative_to(folder)) for file in files)
-    return Rows(
-        columns if files else [], ({c: row[c] for c in columns} for row in rows), named=False
-    )
+    stream = ({c: row[c] for c in columns} for row in rows)
+    return Rows(columns if files else [], stream, named=column == "mail")
 
 
 def _files(source: Source, folder: Path) -> Iterator[Path]:
@@ -103,7 +107,8 @@ def _row(source: Source, column: str, file: Path, within: Path) -> Row:
     if column == "text":
         item = _inside(source, file, lambda opened: "\n".join(_bare(opened)).strip())
     label = within.parts[0] if len(within.parts) > 1 else ""
-    return {column: item, "label": label, "file": within.as_posix()}
+    cells = _inside(source, file, mail.row_of) if column == "mail" else {column: item}
+    return cells | {"label": label, "file": within.as_posix()}
 
 
 def _bare(file: Source) -> Iterator[str]:
