@@ -50,6 +50,7 @@ def classes_of(sizes):
 @given(classes_of([1, 2, 10, 50, 300, 5000]))
 @example([(5000, TIGHT), *[(10, TIGHT)] * 6])
 @example([(5000, LOOSE), (1, TIGHT), (200, COPIES)])
+@example([(1000, LOOSE), (300, LOOSE), *[(1, TIGHT)] * 6])
 @example([(200, COPIES), *[(20, LOOSE)] * 7])
 def test_every_example_is_known_and_so_are_most_items_of_a_large_class(classes):
     sizes, spreads = zip(*classes, strict=True)
@@ -96,6 +97,18 @@ def test_a_flood_of_auto_replies_is_known_and_costs_the_others_little(sample, ke
     assert {one.label for one in model.predict(replies)} == {"auto_reply"}
     assert right() >= before - 0.05
     assert not any(one.label for one in model.predict(UNRELATED))
+
+
+def test_a_large_class_that_comes_as_a_correction_is_known():
+    spreads = [LOOSE] * 251
+    examples, class_indices = drawn([9] * 250 + [200], spreads)
+    old = np.flatnonzero(class_indices < 250)
+    first = KernelClassifier.learn(
+        TrainingSet(examples[old], old, class_indices[old], np.arange(250))
+    )
+    grown = KernelClassifier.learn(training(examples, class_indices), first)
+    assert grown.base is first.base
+    assert known(grown, drawn([0] * 250 + [200], spreads, seed=1)[0]).mean() > 0.85
 
 
 def test_overlapping_classes_are_not_rejected_for_overlapping():

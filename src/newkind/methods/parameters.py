@@ -24,6 +24,8 @@ class Parameters:
     """Class-mates besides its near-copies."""
 
     # The threshold.
+    half_say: float = 3
+    """A class of so many examples has half a say in it."""
     known_quantile: float = 0.35
     """Of known items' scores: known_quantile * classes ** -quantile_decay, up to most_quantile."""
     quantile_decay: float = 0.3
@@ -39,13 +41,13 @@ class Parameters:
     most_rejected: float = 0.2
     """The share of known items, times the square of their separation from a new class."""
     most_of_a_class: float = 0.14
-    """The share of one class's items, past which its scores are lifted."""
+    """The share of any one class's items."""
     highest_threshold: float = 0.9
     """A near-copy of an example scores at least this."""
     over_background: float = 1.6
     """Unrelated items score up to about so many times the background."""
-    most_background: float = 0.6
-    """A class that asks for more than this is one of everything else."""
+    sure_score: float = 0.6
+    """Before gains. Neither size nor background alone makes a class ask for more."""
     name_threshold: float = 0.1
     """For classes that have only a name."""
     lowest_threshold: float = 0.14

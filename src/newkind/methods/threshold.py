@@ -10,8 +10,7 @@ from newkind.methods import parameters
 from newkind.methods.base import Classifier
 
 FEWEST_KNOWN_SCORES = 10  # a share of fewer says nothing
-FEWEST_TO_LIFT = 20  # held-out examples of a class
-MOST_LIFT = 2
+FEWEST_TO_SHOW = 20  # held-out examples of a class
 
 
 def for_share(classifier: Classifier, reject_share: float | None) -> float:
@@ -84,31 +83,35 @@ class Evidence:
 
 
 def fit(evidence: Evidence, sizes: Floats) -> tuple[Floats, Floats, float]:
-    """The classes' gains and lifts, and the threshold. In `sizes`, near-copies count as one."""
+    """The classes' gains and lifts, and the threshold. In `sizes`, near-copies count as one.
+
+    Each class has a bar for its gained scores. Its lift turns that into the one threshold.
+    """
     tuned, class_indices = parameters.TUNED, evidence.class_indices
-    own = gains(sizes, tuned.half_size)
-    # Each class has an equal say, and so has each group of near-copies in it.
+    gain = gains(sizes, tuned.half_size)
+    # All but tiny classes have an equal say, and so has each group of near-copies in one.
     counts = np.bincount(class_indices, 1 / evidence.copies, len(sizes)).astype(np.float32)
-    weights = 1 / (evidence.copies * counts[class_indices])
-    known = (evidence.leave_one_out * own).max(axis=1)
-    far = (evidence.leave_group_out * own).max(axis=1)
-    new = np.sort((evidence.leave_class_out * own).max(axis=1))
+    weights = np.reciprocal(evidence.copies * (counts[class_indices] + np.float32(tuned.half_say)))
+    known = (evidence.leave_one_out * gain).max(axis=1)
+    far = (evidence.leave_group_out * gain).max(axis=1)
+    new = np.sort((evidence.leave_class_out * gain).max(axis=1))
+    common = _between(known, far, weights, new, len(sizes)) if len(known) else 0
 
-    learned = _between(known, far, weights, new, len(sizes)) if len(known) else 0
-    learned = min(max(learned, tuned.lowest_threshold), tuned.highest_threshold)
-    # It moves from that of names alone as one class after another gets examples.
-    threshold = float(np.where(sizes > 0, learned, tuned.name_threshold * own).mean())
-    unrelated = np.minimum(tuned.over_background * evidence.background, tuned.most_background)
-    threshold = max(threshold, float(np.max(unrelated * own)))
-
-    # No class may bear much more than its part of the rejections, or lose its own near-copies.
-    lifts = np.maximum(threshold / (tuned.highest_threshold * own), 1)
-    for one in np.flatnonzero(counts >= FEWEST_TO_LIFT):
-        share = tuned.most_of_a_class * min(np.sqrt(own[one]), 1)  # less if it is much traffic
+    # Scores stop growing sooner than gains suppose, so a large class must show that it can pass.
+    bars = np.minimum(common, gain * max(common, tuned.sure_score))
+    for one in np.flatnonzero(counts >= FEWEST_TO_SHOW):
+        share = tuned.most_of_a_class * min(np.sqrt(gain[one]), 1)  # less if it is much traffic
         share += 0.5 / np.sqrt(counts[one])  # a standard error
-        low = _quantile(known[class_indices == one], weights[class_indices == one], share)
-        lifts[one] = max(lifts[one], threshold / max(low, threshold / MOST_LIFT))
-    return own, lifts, threshold
+        own = class_indices == one
+        bars[one] = min(common, _quantile(known[own], weights[own], share))
+
+    # Unrelated items stay out, a name alone is enough, and near-copies of examples get in.
+    unrelated = np.minimum(tuned.over_background * evidence.background, tuned.sure_score)
+    bars = np.maximum(bars, tuned.lowest_threshold * np.minimum(gain, 1))
+    bars = np.where(sizes > 0, bars, np.minimum(bars, tuned.name_threshold * gain))
+    bars = bars.clip(unrelated * gain, tuned.highest_threshold * np.minimum(gain, 1))
+    threshold = float(np.median(bars))
+    return gain, np.asarray(threshold / bars, np.float32), threshold
 
 
 def _between(known: Floats, far: Floats, weights: Floats, new: Floats, classes: int) -> float:
