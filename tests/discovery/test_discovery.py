@@ -103,6 +103,38 @@ def test_names_are_short_and_in_the_items_script(texts):
 
 
 def test_phrases_skip_filler_and_keep_negation():
-    assert phrases("I lost my card") == {"lost", "card", "lost card"}
-    assert "card not work" in phrases("My card doesn’t work")
-    assert "मेरा कार्ड" in phrases("मेरा कार्ड खो गया")
+    lost, broken, hindi = phrases(["I lost my card", "My card doesn’t work", "मेरा कार्ड खो गया"])
+    assert lost == {"lost", "card", "lost card"}
+    assert "card not work" in broken
+    assert "मेरा कार्ड" in hindi
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["請求書が届きません", "カードを間違って捨てた"], {"請求", "請求書", "カード"}),
+        (["请问怎么取消订单", "我的发票"], {"取消", "订单", "取消订单", "发票"}),
+        (
+            ["ลืมรหัสผ่าน", "ขอรหัสผ่านหน่อย", "รหัสผ่านของฉัน"],
+            {"ลืม", "รหัสผ่าน", "ลืมรหัสผ่าน"},
+        ),
+    ],
+)
+def test_phrases_are_whole_words_in_scripts_without_spaces(texts, expected):
+    assert set().union(*phrases(texts)) == expected
+
+
+def test_phrases_leave_out_a_form_and_links_unless_the_form_is_all():
+    form = (
+        "Type: Bug. Do you want to request a feature or report a defect? Please search the"
+        " existing issues before you write, and say which versions of the library are affected."
+    )
+    own = [
+        "printer jams whenever thick paper goes through",
+        "scanner leaves grey stripes across every page",
+        "toner light stays red despite fresh cartridges",
+    ]
+    assert list(phrases([f"{form} https://example.com/a {text}" for text in own])) == list(
+        phrases(own)
+    )
+    assert all("feature" in some for some in phrases([f"{form} Ticket {n} is open" for n in "123"]))

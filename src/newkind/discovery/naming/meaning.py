@@ -48,8 +48,7 @@ def name_by_meaning(
     """A good name is made of words that the group uses, means what the group means, and does not
     mean what another group or one of the `rivals` means."""
     counts = [
-        Counter(phrase for text in (group.texts or [])[:TEXTS_READ] for phrase in phrases(text))
-        for group in groups
+        Counter(chain.from_iterable(phrases((group.texts or [])[:TEXTS_READ]))) for group in groups
     ]
     shares = [
         {phrase: uses / min(len(group), TEXTS_READ) for phrase, uses in counter.items()}

@@ -1,14 +1,13 @@
 """Name groups of texts with SingleRank (Wan and Xiao 2008), as OpenCML does."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from newkind.arrays import Floats
 from newkind.discovery.naming.meaning import Encode, FreeNames, Naming, keywords
-from newkind.discovery.naming.phrases import Word, spans, words_of
+from newkind.discovery.naming.phrases import Word, spans, topical_runs, words_of
 from newkind.encoders.encoded import Encoded
 
 TEXTS_READ = 300
@@ -34,9 +33,8 @@ def single_rank(texts: Iterable[str]) -> dict[str, float]:
         phrase: sum(ranks[word.text] for word in part)
         for words in worded
         # Filler ends a phrase. It stands in for the original's part-of-speech filter.
-        for (_, topical), run in groupby(words, lambda word: (word.run, word.topical))
-        if topical
-        for phrase, part in spans(list(run))
+        for run in topical_runs(words)
+        for phrase, part in spans(run)
     }
     # Rounded, so that a tie goes to the more typical text and not to a last digit.
     return dict(sorted(scores.items(), key=lambda pair: -round(pair[1], 9)))
