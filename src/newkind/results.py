@@ -29,6 +29,12 @@ class Prediction:
     """How well the item fits `best`. Below the model's threshold, it is unknown."""
     _classes: Sequence[Label] = field(default=(), repr=False, compare=False)
     _confidences: Floats | None = field(default=None, repr=False, compare=False)
+    _others: Sequence[Label] = field(default=(), repr=False)
+
+    @property
+    def labels(self) -> list[Label]:
+        """The classes that apply, surest first. In a plain model, one or none."""
+        return [] if self.label is None else [self.label, *self._others]
 
     @property
     def ranking(self) -> list[tuple[Label, float]]:

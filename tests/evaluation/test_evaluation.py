@@ -11,7 +11,7 @@ from newkind.results import Prediction
 def test_figures_on_rows_that_can_be_checked_by_hand():
     rows = [("a", "a", 0.9), ("a", "b", 0.8), ("b", "b", 0.7), ("b", None, 0.2), (None, None, 0.3)]
     outcomes = [
-        Outcome(row, "", truth, Prediction(label, label or "b", 0.75, score))
+        Outcome(row, "", [truth] if truth else [], Prediction(label, label or "b", 0.75, score))
         for row, (truth, label, score) in enumerate(rows)
     ]
     result = evaluate(outcomes, 0.5, estimated=False, skipped=0)
@@ -27,7 +27,10 @@ def test_figures_on_rows_that_can_be_checked_by_hand():
 
 def test_the_curve_answers_the_surest_rows_first_and_keeps_ties_together():
     rows = [("a", 0.5), ("b", 0.75), ("a", 0.75), ("a", 1.0), (None, 0.25)]
-    outcomes = [Outcome(1, "", truth, Prediction(None, "a", sure, 0)) for truth, sure in rows]
+    outcomes = [
+        Outcome(1, "", [truth] if truth else [], Prediction(None, "a", sure, 0))
+        for truth, sure in rows
+    ]
     result = evaluate(outcomes, 0.5, estimated=False, skipped=0)
     points = [(one.confidence, one.answered, one.precision) for one in result.curve]
     assert points == [(1, 0.2, 1), (0.75, 0.6, 2 / 3), (0.5, 0.8, 0.75), (0.25, 1, 0.6)]

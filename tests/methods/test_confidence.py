@@ -13,7 +13,7 @@ from scipy.stats import binomtest
 from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.evaluation.confidence import calibration_error
-from newkind.methods import NO_CLASS, TrainingSet
+from newkind.methods import NO_CLASS, TrainingSet, truths_of
 from newkind.methods.calibration import Calibration
 from newkind.methods.kernel import KernelClassifier
 from newkind.methods.precision import Shortfall, find_cuts, wilson
@@ -46,7 +46,7 @@ def scored(vectors):
 
 
 def to_checks(vectors, truths):
-    return calibrate_to_checks(classifier(), scored(vectors), truths)
+    return calibrate_to_checks(classifier(), scored(vectors), truths_of(truths, CLASSES))
 
 
 def to_pool(vectors, _=None):
@@ -121,7 +121,7 @@ def test_any_checks_give_a_ranking_that_is_led_by_best_and_sums_to_at_most_one(d
     scores = data.draw(arrays("i8", (rows, classes), elements=st.integers(-100, 150))) / 100
     scores = scores.astype("f4")
     truths = data.draw(arrays("i8", rows, elements=st.integers(NO_CLASS, classes - 1)))
-    calibration = calibrate_to_checks(classifier(), scores, truths)
+    calibration = calibrate_to_checks(classifier(), scores, truths_of(truths, classes))
     confidences = calibration.confidences(scores)
     assert (confidences.argmax(axis=1) == scores.argmax(axis=1)).all()
     assert (confidences >= 0).all()

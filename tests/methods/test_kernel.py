@@ -13,6 +13,7 @@ from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.methods import TrainingSet
 from newkind.methods.kernel import KernelClassifier, full_fit, ridge
+from newkind.methods.kernel.similarity import Similarity
 from newkind.methods.threshold import lifted
 
 WORDS = ["card", "lost", "late", "refund", "parcel", "login", "broken", "code"]
@@ -71,7 +72,9 @@ def test_held_out_scores_equal_fitting_again_without_the_group(solver):
     examples, columns = blobs(0, 30, 3)
     targets = np.eye(3, dtype="f4")[columns]
     groups = np.array([[4, 7, 10], [5, 2, -1], [29, -1, -1]])
-    alone, leave_group_out = solver(examples, csr_array(targets), 0.3).held_out(groups)
+    alone, leave_group_out = solver(examples, csr_array(targets), Similarity(0.3), 0.1).held_out(
+        groups
+    )
     for row, group in enumerate(groups):
         for scores, left_out in ((alone, group[:1]), (leave_group_out, group)):
             rest = np.setdiff1d(np.arange(30), left_out)
@@ -85,7 +88,7 @@ def test_leaving_a_class_out_equals_fitting_again_without_it(solver):
     targets = np.eye(3, dtype="f4")[columns]
     left_out, rest = np.flatnonzero(columns == 1), np.flatnonzero(columns != 1)
     expected = plain_scores(examples[rest], targets[rest], examples[left_out])
-    scores = solver(examples, csr_array(targets), 0.3).without(left_out)
+    scores = solver(examples, csr_array(targets), Similarity(0.3), 0.1).without(left_out)
     assert scores == pytest.approx(expected, abs=1e-2)
 
 
@@ -93,7 +96,7 @@ def test_a_bounded_fit_leaves_out_an_examples_centre_with_it(monkeypatch):
     monkeypatch.setattr(ridge, "MOST_CENTRES", 20)
     examples, columns = blobs(0, 60, 3)
     targets = np.eye(3, dtype="f4")[columns]
-    solved = ridge.BoundedFit(examples, csr_array(targets), 0.3)
+    solved = ridge.BoundedFit(examples, csr_array(targets), Similarity(0.3), 0.1)
     leave_one_out, _ = solved.held_out(np.arange(60)[:, None])
     kernel = plain_kernel(examples, examples)
     for row in range(60):

@@ -6,7 +6,7 @@ from newkind.arrays import Flags, Floats, Ints
 from newkind.discovery.floods import NO_FLOOD, find_floods
 from newkind.discovery.parameters import PARAMETERS
 from newkind.encoders.encoded import Encoded
-from newkind.methods.kernel.similarity import Kernel
+from newkind.methods.kernel.similarity import Kernel, Similarity
 
 CANDIDATES = (500, 1500)  # least and most at a time; the cost is their square
 FLOOD_STAND_INS = 10  # enough for a flood to be asked about, too few to crowd out the rest
@@ -14,7 +14,13 @@ NEAR_COPY = 0.9  # of an item's similarity to itself
 
 
 def choose(
-    items: Encoded, scores: Floats, threshold: float, count: int, dismissed: Encoded | None = None
+    items: Encoded,
+    scores: Floats,
+    threshold: float,
+    count: int,
+    dismissed: Encoded | None = None,
+    *,
+    multi_label: bool = False,
 ) -> Ints:
     """So many rows, most useful first; fewer where the rest are near-copies of these.
 
@@ -23,7 +29,8 @@ def choose(
     what was answered with "no class" before, so `dismissed` does.
     """
     shuffle = np.random.default_rng(0).permutation(len(items))  # with no class, all margins tie
-    order = shuffle[np.argsort(_margins(scores, threshold)[shuffle], kind="stable")]
+    margins = (_nearest if multi_label and scores.size else _margins)(scores, threshold)
+    order = shuffle[np.argsort(margins[shuffle], kind="stable")]
     size = int(np.clip(PARAMETERS.candidates_a_question * count, *CANDIDATES))
     order, floods = _thinned(items, order, size + 2 * count)
 
@@ -49,6 +56,13 @@ def _margins(scores: Floats, threshold: float) -> Floats:
     return margins
 
 
+def _nearest(scores: Floats, threshold: float) -> Floats:
+    """With several labels, how near any class is to the threshold. Small too where none fits."""
+    return np.asarray(
+        np.minimum(np.abs(scores - threshold).min(axis=1), scores.max(axis=1).clip(0))
+    )
+
+
 def _thinned(items: Encoded, order: Ints, needed: int) -> tuple[Ints, Ints]:
     """The first rows, at least so many, with only a few from each flood; and their floods."""
     read = needed
@@ -64,7 +78,7 @@ def _thinned(items: Encoded, order: Ints, needed: int) -> tuple[Ints, Ints]:
 
 def _cover(items: Encoded, floods: Ints, answered: Encoded, count: int) -> tuple[Ints, Flags]:
     """Greedy facility location. Returns the rows chosen, and which are these or near-copies."""
-    kernel = Kernel(items, PARAMETERS.question_ngram_weight)
+    kernel = Kernel(items, Similarity(PARAMETERS.question_ngram_weight))
     similarity = kernel.among_centres()
     covered = np.zeros(len(items), np.float32)
     if len(answered):

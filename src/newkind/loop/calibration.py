@@ -8,7 +8,7 @@ import numpy as np
 from newkind.arrays import Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.items.labels import Label, folded
-from newkind.methods import NO_CLASS, Classifier, traffic
+from newkind.methods import NO_CLASS, Classifier, traffic, truths_of
 from newkind.methods.calibration import Calibration
 from newkind.methods.precision import find_cuts
 from newkind.methods.threshold import FEWEST_KNOWN_SCORES
@@ -99,7 +99,9 @@ def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> 
 
     scores = np.zeros((0, len(checkpoint.labels)), np.float32)
     scores = classifier.scores(held.checks) if checked else scores
-    calibration = traffic.calibrate_to_checks(classifier, scores, held.class_indices)
+    calibration = traffic.calibrate_to_checks(
+        classifier, scores, truths_of(held.class_indices, scores.shape[1])
+    )
     if not policy.precision:
         return Calibrated(calibration, 2 if checked else 0)
 

@@ -33,7 +33,7 @@ def on_items(state: State, items: Sequence[Item], labels: Sequence[Label | None]
         Outcome(
             row + 1,
             caption(items[row]),
-            None if (label := labels[row]) is None else truths[label],
+            _listed(None if (label := labels[row]) is None else truths[label]),
             one,
             partial(thumbnail_of, item) if isinstance(item := items[row], Picture) else None,
         )
@@ -54,7 +54,7 @@ def on_checks(state: State) -> Evaluation:
         Outcome(
             number,
             entry.item,
-            None if label is None else known.get(folded(label)),
+            _listed(None if label is None else known.get(folded(label))),
             prediction,
             partial(thumbnail, state, "checks", number) if entry.form else None,
         )
@@ -81,7 +81,7 @@ def estimate(state: State) -> Evaluation:
         Outcome(
             number,
             captions[number],
-            None if index == NO_CLASS else snapshot.classes[index],
+            [] if index == NO_CLASS else [snapshot.classes[index]],
             prediction,
             partial(thumbnail, state, "examples", number) if holds_pictures else None,
         )
@@ -91,6 +91,10 @@ def estimate(state: State) -> Evaluation:
     if not outcomes:
         raise InputError("nothing to estimate from: no class has two examples")
     return _evaluation(outcomes, snapshot, len(numbers), estimated=True)
+
+
+def _listed(label: Label | None) -> list[Label]:
+    return [] if label is None else [label]
 
 
 def _evaluation(

@@ -13,6 +13,7 @@ from newkind.methods.base import (
     Names,
     Refitting,
     TrainingSet,
+    truths_of,
 )
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "Refitting",
     "TrainingSet",
     "load",
+    "truths_of",
 ]
 
 DEFAULT = "kernel"

@@ -2,16 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Protocol, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from newkind.arrays import Arrays, Flags, Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.methods.calibration import Calibration
 
 NO_CLASS = -1
+
+
+def truths_of(class_indices: Ints, classes: int) -> Flags:
+    """(rows, classes). A row of no class has no flag."""
+    return np.asarray(class_indices[:, None] == np.arange(classes))
+
+
+def one_hot(class_indices: Ints, classes: int) -> csr_array:
+    """The same as numbers, for more rows than would fit otherwise."""
+    rows = np.flatnonzero(class_indices != NO_CLASS)
+    ones = np.ones(len(rows), np.float32)
+    return csr_array((ones, (rows, class_indices[rows])), shape=(len(class_indices), classes))
 
 
 class Method:
@@ -28,6 +42,17 @@ class LazyItems(Protocol):
     """Items that may be slow to fetch, so that whoever needs few takes only those."""
 
     def __getitem__(self, rows: Ints | slice) -> Encoded: ...
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some of them, no sooner fetched."""
+
+    items: LazyItems
+    rows: Ints
+
+    def __getitem__(self, rows: Ints | slice) -> Encoded:
+        return self.items[self.rows[rows]]
 
 
 @dataclass(frozen=True)
@@ -55,9 +80,37 @@ class TrainingSet:
     """(examples,). Equal for equal items, which shows that an example was only relabelled."""
     described: Flags | None = None
     """(classes,): those whose names count in a model of any size."""
+    multi_label: bool = False
+    """Whether rows of equal digests are one item, to which all their classes apply."""
+    unions: csr_array | None = None
+    """See `by_item`."""
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @cached_property
+    def targets(self) -> csr_array:
+        """(examples, classes): 1 where a class applies."""
+        return (
+            one_hot(self.class_indices, len(self.classes)) if self.unions is None else self.unions
+        )
+
+    def by_item(self) -> Self:
+        """With several labels, one row an item: under its lowest number and its rarest class."""
+        if not self.multi_label or self.digests is None or self.unions is not None:
+            return self
+        digests, owners = np.unique(self.digests, return_inverse=True)
+        rarity = np.append(self.sizes, len(self) + 1)[self.class_indices]
+        order = np.lexsort([rarity, owners])
+        starts = np.searchsorted(owners[order], np.arange(len(digests)))
+        return replace(
+            self,
+            items=Rows(self.items, order[starts]),
+            numbers=np.minimum.reduceat(self.numbers[order], starts),
+            class_indices=self.class_indices[order[starts]],
+            digests=digests,
+            unions=(one_hot(owners, len(digests)).T @ self.targets).sign().tocsr(),
+        )
 
     def likeliest(self, scores: Floats, count: int) -> Ints:
         """The rows of so many examples, from the classes that score highest."""
@@ -68,9 +121,7 @@ class TrainingSet:
 
     @property
     def sizes(self) -> Ints:
-        return np.bincount(
-            self.class_indices[self.class_indices != NO_CLASS], minlength=len(self.classes)
-        )
+        return np.bincount(self.targets.indices, minlength=len(self.classes))
 
 
 @dataclass(frozen=True)
@@ -79,8 +130,18 @@ class HeldOut:
 
     numbers: Annotated[Ints, Key("numbers")]
     class_indices: Annotated[Ints, Key("columns")]
+    """With several labels, only one of each example's classes."""
     scores: Annotated[Floats, Key("scores")]
     """(examples, classes)."""
+    unions: Annotated[Flags | None, Key("unions")] = None
+    """With several labels, all of them."""
+
+    @property
+    def truths(self) -> Flags:
+        """(examples, classes): which apply."""
+        if self.unions is None:
+            return truths_of(self.class_indices, self.scores.shape[1])
+        return self.unions
 
     @classmethod
     def empty(cls, classes: int) -> Self:

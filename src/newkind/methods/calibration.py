@@ -7,10 +7,11 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, Key
+from newkind.arrays import Flags, Floats, Ints, Key
 from newkind.methods import parameters
 
 USUAL_SHARPNESS = 12.0
+LEAST_CHANCE = 0.02  # of one among several labels, for it to be considered at all
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,18 @@ class Calibration:
     """The inverse temperature of the softmax over the classes."""
     known: Annotated[Logistic | None, Key("known")] = None
     """The chance that an item has a known class. None lets it follow from the threshold."""
+    applies: Annotated[Logistic | None, Key("applies")] = None
+    """With several labels, in place of those two: the chance that a class applies, by its score."""
+
+    @property
+    def multi_label(self) -> bool:
+        return self.applies is not None
 
     @property
     def chance_known(self) -> Logistic:
         """Unseen traffic is taken to lie between wholly known and half unknown."""
-        if self.known:
-            return self.known
+        if fitted := self.applies or self.known:
+            return fitted
         # Scores run from about 0 to 1. Near either end, those of one kind lie closer together.
         tuned, place = parameters.CONFIDENCE, min(max(self.threshold, 0.1), 0.95)
         steepness = tuned.steepness / (place * (1 - place))
@@ -53,7 +60,23 @@ class Calibration:
 
     def confidences(self, scores: Floats) -> Floats:
         """(items, classes): the chance that each class is right. The rest is "none of them"."""
+        if self.applies:
+            return self.applies(scores)
         return softmax(scores, self.sharpness) * self.chance_known(scores.max(axis=1))[:, None]
+
+    def candidates(self, scores: Floats) -> Flags:
+        """(items, classes): the best class, and with several labels all that have a chance."""
+        best = _best(scores)
+        return best | (self.applies(scores) >= LEAST_CHANCE) if self.applies else best
+
+    def given(self, scores: Floats, threshold: float) -> Flags:
+        """(items, classes): the labels. A lower threshold than the own one adds only best ones."""
+        others = scores >= self.threshold if self.multi_label else False
+        return np.asarray((_best(scores) | others) & (scores >= threshold))
+
+
+def _best(scores: Floats) -> Flags:
+    return np.asarray(scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1]))
 
 
 def softmax(scores: Floats, sharpness: float) -> Floats:

@@ -3,9 +3,11 @@
 import numpy as np
 
 from newkind.arrays import Flags, Floats, Ints, blocks
-from newkind.methods.kernel.similarity import meaning
+from newkind.methods.kernel.similarity import Similarity
 
 MOST_TARGETS = 2048  # a sample this large shows where a class lies
+
+meaning = Similarity(ngram_weight=0).meaning
 
 
 def choose(vectors: Floats, class_indices: Ints, memory: int) -> Flags:

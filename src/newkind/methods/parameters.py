@@ -66,6 +66,39 @@ TUNED = Parameters()
 
 
 @dataclass(frozen=True)
+class RecordParameters:
+    step: float = 3.0
+    """A text field's weight is tried at so many times its own, at a share of it, and near 0."""
+    text_margin: float = 1.0
+    category_margin: float = 2.0
+    """The standard errors by which a new weight must lower the held-out error."""
+    value: float = 1.0
+    """The weight of a category that helps, beside 1 for all the texts."""
+    ranking_ridge: float = 0.5
+
+
+RECORDS = RecordParameters()
+
+
+@dataclass(frozen=True)
+class SeveralLabelsParameters:
+    """A label is a part of an item, often a word or two, so items are alike in more ways."""
+
+    falloff: float = 2.0
+    ngram_weight: float = 0.7
+    half_size: float = 10
+    lowest_threshold: float = 0.2
+    highest_threshold: float = 0.5
+    blur: float = 0.03
+    """Of held-out scores, so that the threshold follows no single one."""
+    steepness: float = 12.0
+    """The usual rise of a class's log odds with its score."""
+
+
+SEVERAL = SeveralLabelsParameters()
+
+
+@dataclass(frozen=True)
 class ConfidenceParameters:
     # From examples alone.
     odds_at_threshold: float = 0.3

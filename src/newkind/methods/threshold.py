@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints
+from newkind.arrays import Flags, Floats, Ints
 from newkind.errors import InputError
 from newkind.methods import parameters
 from newkind.methods.base import Classifier
@@ -106,12 +106,32 @@ def fit(evidence: Evidence, sizes: Floats) -> tuple[Floats, Floats, float]:
         bars[one] = min(common, _quantile(known[own], weights[own], share))
 
     # Unrelated items stay out, a name alone is enough, and near-copies of examples get in.
-    unrelated = np.minimum(tuned.over_background * evidence.background, tuned.sure_score)
     bars = np.maximum(bars, tuned.lowest_threshold * np.minimum(gain, 1))
     bars = np.where(sizes > 0, bars, np.minimum(bars, tuned.name_threshold * gain))
-    bars = bars.clip(unrelated * gain, tuned.highest_threshold * np.minimum(gain, 1))
+    bars = bars.clip(_unrelated(evidence) * gain, tuned.highest_threshold * np.minimum(gain, 1))
     threshold = float(np.median(bars))
     return gain, np.asarray(threshold / bars, np.float32), threshold
+
+
+def fit_several(evidence: Evidence, truths: Flags, sizes: Floats) -> tuple[Floats, float]:
+    """The classes' gains, and the threshold of the best micro-F1, where each class may apply."""
+    tuned = parameters.SEVERAL
+    gain = gains(sizes, tuned.half_size)
+    scores = evidence.leave_one_out * gain
+    weights = np.broadcast_to(1 / evidence.copies[:, None], truths.shape)
+    near = scores > tuned.lowest_threshold / 2
+    trials = np.linspace(tuned.lowest_threshold, tuned.highest_threshold, 31)
+    given = weights[near] * (1 + np.tanh((scores[near] - trials[:, None]) / (2 * tuned.blur))) / 2
+    f1 = given @ truths[near] / (given.sum(axis=1) + weights[truths].sum() + 1)
+    threshold = float(trials[f1.argmax()])
+    # A class that most items have must not go to an item that is like none of them.
+    return np.minimum(gain, threshold / _unrelated(evidence).clip(1e-6)), threshold
+
+
+def _unrelated(evidence: Evidence) -> Floats:
+    """(classes,): about the most that an unrelated item scores."""
+    tuned = parameters.TUNED
+    return np.asarray(np.minimum(tuned.over_background * evidence.background, tuned.sure_score))
 
 
 def _between(known: Floats, far: Floats, weights: Floats, new: Floats, classes: int) -> float:

@@ -3,15 +3,22 @@
 SciPy is imported late, since predicting never needs it.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newkind.arrays import Floats, Ints
+from newkind.arrays import Flags, Floats
 from newkind.methods import parameters
 from newkind.methods.base import NO_CLASS, Classifier
-from newkind.methods.calibration import Calibration, Logistic, fit_sharpness, softmax
+from newkind.methods.calibration import (
+    USUAL_SHARPNESS,
+    Calibration,
+    Logistic,
+    fit_sharpness,
+    softmax,
+)
 from newkind.methods.threshold import FEWEST_KNOWN_SCORES
 
 Doubles = NDArray[np.float64]
@@ -24,11 +31,36 @@ FLOOD_COSINE, FLOOD_SHARE = 0.9, 0.02  # items this alike count as at most this 
 FLOOD_PROBES = 250
 
 
-def calibrate_to_checks(classifier: Classifier, scores: Floats, class_indices: Ints) -> Calibration:
-    """`scores` is (checks, classes). Few checks leave it near the classifier's own."""
-    own, tops, known = classifier.calibration, scores.max(axis=1), class_indices != NO_CLASS
+def calibrate_several(threshold: float, held_out: Floats, truths: Flags) -> Calibration:
+    """For several labels an item, from examples' leave-one-out scores."""
+    usual = Logistic(threshold, parameters.SEVERAL.steepness)
+    return _with_applies(Calibration(threshold, USUAL_SHARPNESS, applies=usual), held_out, truths)
+
+
+def _with_applies(own: Calibration, scores: Floats, truths: Flags) -> Calibration:
+    """There are too many pairs of item and class to take one by one, so they are binned."""
+    # Scores near 0 are nearly all of them, and matter least.
+    edges, scores = np.linspace(own.threshold / 4, 1.2, 4 * BINS + 1), np.minimum(scores, 1.2)
+    hits, misses = (np.histogram(scores[flags], edges)[0] for flags in (truths, ~truths))
+    applies = _fit(own, (edges[1:] + edges[:-1]) / 2, hits, misses)
+    return replace(own, applies=applies)
+
+
+def calibrate_to_checks(classifier: Classifier, scores: Floats, truths: Flags) -> Calibration:
+    """Both arrays are (checks, classes). Few checks leave it near the classifier's own."""
+    own, tops, known = classifier.calibration, scores.max(axis=1), np.asarray(truths.any(axis=1))
     if not len(scores):
         return own
+    if own.applies:
+        # The threshold follows the chance at which it stood.
+        fitted = _with_applies(own, scores, truths)
+        chance, odds = (
+            fitted.chance_known,
+            own.applies.steepness * (own.threshold - own.applies.midpoint),
+        )
+        moved = replace(chance, midpoint=chance.midpoint + odds / chance.steepness)
+        return replace(fitted, threshold=_threshold(own, moved, scores))
+    class_indices = np.where(known, truths.argmax(axis=1), NO_CLASS)
     sharpness = fit_sharpness(scores[known], class_indices[known], own.sharpness)
     right = scores.argmax(axis=1) == class_indices
     # Fitted to what confidence promises, so that it also makes up for the softmax's errors.
@@ -39,7 +71,7 @@ def calibrate_to_checks(classifier: Classifier, scores: Floats, class_indices: I
 def calibrate_to_pool(classifier: Classifier, scores: Floats, vectors: Floats) -> Calibration:
     """From an unbiased sample of unlabelled traffic. Its vectors only serve to show floods."""
     own, held_out = classifier.calibration, classifier.known_scores
-    if not len(scores) or len(held_out) < FEWEST_KNOWN_SCORES:
+    if own.multi_label or not len(scores) or len(held_out) < FEWEST_KNOWN_SCORES:
         return own
     tops, weights = scores.max(axis=1), _flood_weights(vectors)
     edges = np.linspace(0, max(float(np.quantile(held_out, 0.98)), 1.5 * own.threshold), BINS + 1)

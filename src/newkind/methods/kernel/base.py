@@ -7,13 +7,14 @@ import numpy as np
 
 from newkind.arrays import Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
+from newkind.methods.kernel.ranking import Ranking
 from newkind.methods.kernel.similarity import Expansion
 
 
 @dataclass(frozen=True)
 class Base:
     expansion: Annotated[Expansion, Key("expansion")]
-    ngram_weight: Annotated[float, Key("word_share")]
+    ranking: Annotated[Ranking | None, Key("ranking")]
     numbers: Annotated[Ints, Key("numbers")]
     """The examples that it was fitted to."""
     class_indices: Annotated[Ints, Key("columns")]
@@ -64,12 +65,13 @@ class Lookup:
     """In rising order."""
     class_indices: Annotated[Ints, Key("class_indices")]
 
-    def find(self, vectors: Floats) -> tuple[Ints, Ints]:
-        """The rows that are examples, and their classes."""
+    def find(self, vectors: Floats, most: int) -> tuple[Ints, Ints]:
+        """The rows that are examples, once for each of at most so many classes, and the classes."""
         hashes = hashed(vectors)
         firsts = np.searchsorted(self.hashes, hashes)
-        rows = np.flatnonzero(firsts < np.searchsorted(self.hashes, hashes, "right"))
-        return rows, self.class_indices[firsts[rows]]
+        counts = np.searchsorted(self.hashes, hashes, "right") - firsts
+        rows, ranks = np.nonzero(np.arange(min(most, counts.max(initial=0))) < counts[:, None])
+        return rows, self.class_indices[firsts[rows] + ranks]
 
 
 def hashed(vectors: Floats) -> Ints:

@@ -1,17 +1,16 @@
 """Update a large model without fitting it again: a small second fit mends what has changed."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from newkind.arrays import Floats, Ints, places
 from newkind.encoders.encoded import Encoded
-from newkind.methods.base import NO_CLASS, LazyItems, Names, TrainingSet
+from newkind.methods import parameters, threshold
+from newkind.methods.base import NO_CLASS, Names, Rows, TrainingSet, truths_of
 from newkind.methods.kernel import full_fit
 from newkind.methods.kernel.base import Base, Correction, Edits, Lookup, hashed, spread
 from newkind.methods.kernel.ridge import ExactFit
-from newkind.methods.threshold import Evidence, as_if_new
+from newkind.methods.threshold import Evidence
 
 MOST_RECENT = 1000  # examples that a correction may hold
 ANCHORS = 1024  # old examples whose scores a correction must leave alone
@@ -52,22 +51,13 @@ def base_before(edits: Edits, training: TrainingSet, at_hand: Base | None) -> Ba
         [class_indices, rows if training.digests is None else training.digests[rows]]
     )
     before = TrainingSet(
-        _Rows(training.items, rows[order]),
+        Rows(training.items, rows[order]),
         numbers[order],
         class_indices[order],
         edits.former_classes,
         digests=None if training.digests is None else training.digests[rows[order]],
     )
     return full_fit.fit_base(before, at_hand)
-
-
-@dataclass(frozen=True)
-class _Rows:
-    items: LazyItems
-    rows: Ints
-
-    def __getitem__(self, rows: Ints | slice) -> Encoded:
-        return self.items[self.rows[rows]]
 
 
 def correct(
@@ -96,13 +86,14 @@ def correct(
 
     # A fit is linear in its targets, so a relabelled example needs only their difference.
     if edits:
-        former = full_fit.one_hot(edits.former_indices, len(base.classes)).toarray()
+        former = truths_of(edits.former_indices, len(base.classes)).astype(np.float32)
         scores[places(edits.relabelled, edits.recent)] = spread(former, base_indices, count)
-    errors = full_fit.one_hot(class_indices, count).toarray() - scores
+    errors = truths_of(class_indices, count) - scores
     identity = np.eye(min(errors.shape), dtype=np.float32)
     targets, mixing = (identity, errors) if len(items) < count else (errors, identity)
     padded = csr_array(np.pad(targets, [(0, len(anchors)), (0, 0)]))
-    return Correction(ExactFit(items + anchors, padded, base.ngram_weight).expansion, mixing)
+    solved = ExactFit(items + anchors, padded, base.expansion.similarity, parameters.TUNED.ridge)
+    return Correction(solved.expansion, mixing)
 
 
 def _needed_names(training: TrainingSet) -> Names | None:
@@ -118,24 +109,36 @@ def _needed_names(training: TrainingSet) -> Names | None:
 
 def evidence(
     base: Base, correction: Correction | None, training: TrainingSet
-) -> tuple[Evidence, Ints]:
-    """The base's held-out scores as they now stand, and their places in its validation."""
+) -> tuple[Evidence, Ints, Floats | np.float32]:
+    """The base's held-out scores as they now stand, their places, and what was added to them."""
     base_indices, count = places(base.classes, training.classes), len(training.classes)
     stayed = np.flatnonzero(np.isin(base.validation, training.numbers))
     rows = places(base.validation[stayed], training.numbers)
     shift = correction(training.items[rows]) if correction and len(rows) else np.float32(0)
     leave_one_out = spread(base.leave_one_out[stayed], base_indices, count) + shift
     background = spread(base.expansion.background[None], base_indices, count)[0]
-    return Evidence(
-        training.class_indices[rows],
-        base.copies[stayed],
-        as_if_new(leave_one_out, training.sizes[training.class_indices[rows]]),
-        spread(base.leave_group_out[stayed], base_indices, count) + shift,
-        spread(base.leave_class_out, base_indices, count),
-        background + correction.expansion.background @ correction.mixing
-        if correction
-        else background,
-    ), stayed
+    return (
+        Evidence(
+            training.class_indices[rows],
+            base.copies[stayed],
+            as_if_new(leave_one_out, training, rows),
+            spread(base.leave_group_out[stayed], base_indices, count) + shift,
+            spread(base.leave_class_out, base_indices, count),
+            background + correction.expansion.background @ correction.mixing
+            if correction
+            else background,
+        ),
+        stayed,
+        shift,
+    )
+
+
+def as_if_new(leave_one_out: Floats, training: TrainingSet, rows: Ints) -> Floats:
+    """With several labels no one class has grown, and what little all have is let go."""
+    if training.multi_label:
+        return leave_one_out
+    sizes = np.append(training.sizes, len(training))[training.class_indices[rows]]
+    return threshold.as_if_new(leave_one_out, sizes)
 
 
 def distinct_sizes(base: Base, training: TrainingSet, rows: Ints, recent: Encoded) -> Floats:
@@ -146,15 +149,14 @@ def distinct_sizes(base: Base, training: TrainingSet, rows: Ints, recent: Encode
     worth[rows] = 1 / full_fit.near_copies(
         recent.vectors, class_indices[rows], np.arange(len(rows))
     )
-    has_class = class_indices != NO_CLASS
-    return np.bincount(class_indices[has_class], worth[has_class], count).astype(np.float32)
+    return np.asarray(worth @ training.targets, np.float32)
 
 
 def lookup(base: Base, training: TrainingSet, rows: Ints, recent: Encoded) -> Lookup:
     numbers = np.append(base.numbers, training.numbers[rows])
-    has_class = training.class_indices != NO_CLASS
+    members, class_indices = training.targets.nonzero()
     hashes = np.append(base.hashes, hashed(recent.vectors))[
-        places(training.numbers[has_class], numbers)
+        places(training.numbers[members], numbers)
     ]
     order = np.argsort(hashes, kind="stable")
-    return Lookup(hashes[order], training.class_indices[has_class][order])
+    return Lookup(hashes[order], class_indices[order].astype(np.int64))

@@ -1,14 +1,18 @@
 """Fit a whole training set, and score some of its examples as if they had not been learned."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
 from newkind.methods import parameters
-from newkind.methods.base import NO_CLASS, TrainingSet
+from newkind.methods.base import NO_CLASS, TrainingSet, one_hot
 from newkind.methods.kernel.base import Base, hashed
-from newkind.methods.kernel.ridge import NOBODY, ExactFit, Fit, fit
+from newkind.methods.kernel.choosing import choose
+from newkind.methods.kernel.fields import Parts
+from newkind.methods.kernel.ranking import Ranking, familiarity
+from newkind.methods.kernel.ridge import NOBODY, Fit, fit
+from newkind.methods.kernel.similarity import Similarity
 
 ALWAYS_REFIT = 2000  # up to this many examples, a full fit is quick
 VALIDATION_SIZE = 2000  # examples held out to calibrate and to estimate accuracy
@@ -26,25 +30,27 @@ def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
         and np.array_equal(at_hand.classes, training.classes)
     ):
         return at_hand
-    items, class_indices = _with_names(training)
-    ngram_weight = _ngram_weight(training, items)
-    solved = fit(items, one_hot(class_indices, len(training.classes)), ngram_weight)
-    vectors, validation = items.vectors[: len(training)], _validation(training)
-    copies = near_copies(vectors, training.class_indices, validation)
+    items, class_indices, targets = _with_names(training)
+    similarity, with_categories = choose(training, items)
+    validation = _validation(training)
+    ranking = _ranking(items, targets, with_categories, validation)
+    solved = fit(items, targets, similarity, parameters.TUNED.ridge)
+    vectors = similarity.fields.vectors(Parts.of(items)) if items.fields else items.vectors
+    copies = near_copies(vectors[: len(training)], training.class_indices, validation)
     groups = np.hstack(
         [
             _with_closest_mates(training, vectors, validation),
-            _repeated_names(training, items.vectors, class_indices, validation),
+            _repeated_names(training, vectors, class_indices, validation),
         ]
     )
     return Base(
         solved.expansion,
-        ngram_weight,
+        ranking,
         training.numbers,
         training.class_indices,
         training.digests,
         training.classes,
-        hashed(vectors),
+        hashed(items.vectors[: len(training)]),
         _distinct_shares(training, validation, copies),
         training.numbers[validation],
         copies,
@@ -53,13 +59,30 @@ def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
     )
 
 
+def _ranking(
+    items: Encoded, targets: csr_array, similarity: Similarity | None, held_out: Ints
+) -> Ranking | None:
+    if similarity is None:
+        return None
+    solved, fields = (
+        fit(items, targets, similarity, parameters.RECORDS.ranking_ridge),
+        similarity.fields,
+    )
+    parts = Parts.of(items)
+    hashes = parts.hashes[fields.spread(fields.value, parts, 0) > 0]
+    values, counts = np.unique(hashes, return_counts=True)
+    familiar = familiarity(fields, values[counts > 1], items[held_out])
+    return Ranking(solved.expansion, values[counts > 1], solved.leave_one_out(held_out), familiar)
+
+
 def _validation(training: TrainingSet) -> Ints:
     """The rows of a random sample, then of a few more for classes that it passed over."""
     rows = np.flatnonzero(training.class_indices != NO_CLASS)
     by_class = rows[np.argsort(training.class_indices[rows], kind="stable")]
-    ranks = np.arange(len(rows)) - np.repeat(
-        training.sizes.cumsum() - training.sizes, training.sizes
-    )
+    sizes = np.bincount(training.class_indices[rows])
+    ranks = np.arange(len(rows)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    if training.multi_label:  # an item with no label says as much about each class as any other
+        rows = np.arange(len(training))
     more = np.setdiff1d(by_class[ranks < FEWEST_VALIDATED], rows[:VALIDATION_SIZE])
     return np.append(rows[:VALIDATION_SIZE], more[: VALIDATION_SIZE // 4])
 
@@ -81,6 +104,7 @@ def near_copies(vectors: Floats, class_indices: Ints, rows: Ints) -> Floats:
 
 def _distinct_shares(training: TrainingSet, rows: Ints, copies: Floats) -> Floats:
     class_indices, count = training.class_indices[rows], len(training.classes)
+    class_indices, copies = (one[class_indices != NO_CLASS] for one in (class_indices, copies))
     seen = np.bincount(class_indices, minlength=count)
     shares = np.bincount(class_indices, 1 / copies, count) / np.maximum(seen, 1)
     return np.where(seen, shares, 1).astype(np.float32)
@@ -102,36 +126,24 @@ def _leave_class_out(solved: Fit, training: TrainingSet) -> Floats:
     return np.concatenate(scores)
 
 
-def hold_out_all(training: TrainingSet) -> Floats:
-    items, class_indices = _with_names(training)
-    targets = one_hot(class_indices, len(training.classes))
-    solved = fit(items, targets, _ngram_weight(training, items))
-    return solved.held_out(np.arange(len(training))[:, None])[0]
+def hold_out_all(training: TrainingSet) -> tuple[Floats, Ranking | None]:
+    items, _, targets = _with_names(training)
+    similarity, with_categories = choose(training, items)
+    rows = np.arange(len(training))
+    scores = fit(items, targets, similarity, parameters.TUNED.ridge).leave_one_out(rows)
+    return scores, _ranking(items, targets, with_categories, rows)
 
 
-def _ngram_weight(training: TrainingSet, items: Encoded) -> float:
-    """N-grams count for more where the encoder is weak, if there are the examples to show it."""
-    tuned = parameters.TUNED
-    if len(training) <= ALWAYS_REFIT or items.texts is None:
-        return tuned.ngram_weight
-    items, class_indices = items[:ALWAYS_REFIT], training.class_indices[:ALWAYS_REFIT]
-
-    def accuracy(ngram_weight: float) -> float:
-        solved = ExactFit(items, one_hot(class_indices, len(training.classes)), ngram_weight)
-        leave_one_out, _ = solved.held_out(np.arange(len(items))[:, None])
-        return float(np.mean(leave_one_out.argmax(axis=1) == class_indices))
-
-    gain = accuracy(tuned.high_ngram_weight) - accuracy(tuned.ngram_weight)
-    return tuned.high_ngram_weight if gain >= tuned.least_ngram_gain else tuned.ngram_weight
-
-
-def _with_names(training: TrainingSet) -> tuple[Encoded, Ints]:
-    """Items and their classes. While examples are few, each class's name is one more."""
+def _with_names(training: TrainingSet) -> tuple[Encoded, Ints, csr_array]:
+    """Items, their classes and their targets. While examples are few, each name is one more."""
     names = training.names() if len(training) <= ALWAYS_REFIT else None
     if names is None:
-        return training.items[:], training.class_indices
-    items = training.items[:] + names.items if len(training) else names.items
-    return items, np.append(training.class_indices, names.class_indices)
+        return training.items[:], training.class_indices, training.targets
+    return (
+        training.items[:] + names.items if len(training) else names.items,
+        np.append(training.class_indices, names.class_indices),
+        vstack([training.targets, one_hot(names.class_indices, len(training.classes))], "csr"),
+    )
 
 
 def _with_closest_mates(training: TrainingSet, vectors: Floats, rows: Ints) -> Ints:
@@ -164,10 +176,3 @@ def _repeated_names(
     alike &= class_indices[rows, None] == class_indices[names]
     found = np.where(alike, np.arange(len(vectors))[names], NOBODY)
     return np.asarray(found.max(axis=1, keepdims=True, initial=NOBODY))
-
-
-def one_hot(class_indices: Ints, count: int) -> csr_array:
-    """An example of no class is a row of zeros."""
-    rows = np.flatnonzero(class_indices != NO_CLASS)
-    ones = np.ones(len(rows), np.float32)
-    return csr_array((ones, (rows, class_indices[rows])), shape=(len(class_indices), count))

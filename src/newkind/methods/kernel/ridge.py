@@ -13,8 +13,7 @@ from scipy import linalg, sparse
 from newkind import progress
 from newkind.arrays import Floats, Ints, blocks
 from newkind.encoders.encoded import Encoded
-from newkind.methods import parameters
-from newkind.methods.kernel.similarity import Expansion, Kernel
+from newkind.methods.kernel.similarity import Expansion, Kernel, Similarity
 
 MOST_CENTRES = 4096
 JITTER = 1e-3  # keeps the bounded system solvable when two centres are the same item
@@ -56,6 +55,11 @@ class Fit(ABC):
                 left_out[block] -= np.einsum("gm,gmc->gc", firsts, residuals[places[:, :size]])
         return scores[0], scores[1]
 
+    def leave_one_out(self, rows: Ints | None = None) -> Floats:
+        """Scores of these examples, or of all, each without itself."""
+        rows = np.arange(self.targets.shape[0]) if rows is None else rows
+        return self.held_out(rows[:, None])[0]
+
     def without(self, rows: Ints) -> Floats:
         """Scores of these examples, had none of them been learned."""
         leftover, residuals = self._leftover(rows)
@@ -66,8 +70,10 @@ class Fit(ABC):
 class ExactFit(Fit):
     """weights = H Y, where H = inverse(K + ridge I). Then I - S = ridge H."""
 
-    def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
-        kernel, self._ridge = Kernel(items, ngram_weight), parameters.TUNED.ridge
+    def __init__(
+        self, items: Encoded, targets: sparse.csr_array, similarity: Similarity, ridge: float
+    ) -> None:
+        kernel, self._ridge = Kernel(items, similarity), ridge
         system = kernel.among_centres()
         system[np.diag_indices(len(items))] += self._ridge
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
@@ -96,12 +102,14 @@ class BoundedFit(Fit):
     Then S = K inverse(M) K'. M is ill-conditioned, so it is kept in double precision.
     """
 
-    def __init__(self, items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> None:
-        self._items, self.targets, ridge = items, targets, parameters.TUNED.ridge
+    def __init__(
+        self, items: Encoded, targets: sparse.csr_array, similarity: Similarity, ridge: float
+    ) -> None:
+        self._items, self.targets = items, targets
         with progress.task("Learning", len(items)) as advance:
-            self._centres = _choose_centres(items, targets, ngram_weight)
+            self._centres = _choose_centres(items, targets, similarity, ridge)
             centres = items[self._centres]
-            self._kernel = Kernel(centres, ngram_weight)
+            self._kernel = Kernel(centres, similarity)
             system = (ridge * self._kernel.among_centres()).astype(np.float64).T
             system[np.diag_indices(len(centres))] += ridge * JITTER
             sums = np.zeros((targets.shape[1], len(centres)))
@@ -133,15 +141,19 @@ class BoundedFit(Fit):
         return np.diag(is_example) - half.T @ half, residuals
 
 
-def fit(items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> Fit:
+def fit(items: Encoded, targets: sparse.csr_array, similarity: Similarity, ridge: float) -> Fit:
     """`items` must be in a shuffled order; `targets` is (items, classes)."""
-    return (ExactFit if len(items) <= MOST_CENTRES else BoundedFit)(items, targets, ngram_weight)
+    return (ExactFit if len(items) <= MOST_CENTRES else BoundedFit)(
+        items, targets, similarity, ridge
+    )
 
 
-def _choose_centres(items: Encoded, targets: sparse.csr_array, ngram_weight: float) -> Ints:
+def _choose_centres(
+    items: Encoded, targets: sparse.csr_array, similarity: Similarity, ridge: float
+) -> Ints:
     """Half at random, then the examples that a fit to that half explains worst."""
     half = MOST_CENTRES // 2
-    pilot = ExactFit(items[:half], targets[:half], ngram_weight).expansion
+    pilot = ExactFit(items[:half], targets[:half], similarity, ridge).expansion
     errors = np.concatenate(
         [
             np.square(pilot(items[block]) - targets[block].toarray()).sum(axis=1)
