@@ -1,7 +1,6 @@
 from collections import Counter
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +11,7 @@ TABLES = ["csv", "tsv", "xlsx", "jsonl", "parquet"]
 AWKWARD = [
     *("=1+1", "'=1+1", "''-x", "- dash", "-5", "+49 30", "@you", "\tindent", " outer ", "007"),
     *("[a](b)", '[a]{"entity": "b"}', "[sic]", "a: b # c", '"quoted"', 'a,b;c|d"', "one\r\ntwo"),
+    *("a[0][1] (b)", "[a]{b}", "[a]  (b)", r"C:\users"),
     *("<r>a & b</r>", "_x0041_", "\x00\x1b\x85\u2028\ufeff", "😀 cafe\u0301", "null", "text"),
 ]
 TEXTS = st.text(min_size=1).filter(str.strip) | st.sampled_from(AWKWARD)
@@ -39,6 +39,7 @@ def test_awkward_examples_come_back_exactly(tmp_path, suffix):
 @given(st.lists(st.tuples(TEXTS, TEXTS | st.none()), min_size=1, max_size=5))
 def test_any_examples_come_back_exactly(tmp_path_factory, suffix, pairs):
     path = tmp_path_factory.getbasetemp() / f"back.{suffix}"
+    path.unlink(missing_ok=True)
     write_examples(path, *zip(*pairs, strict=True))
     assert read_back(path) == Counter(pairs)
 
@@ -122,20 +123,6 @@ def test_a_private_file_stays_private(save):
 def test_mistakes_name_the_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message), write_table(tmp_path / name, ["text"]) as writer:
         writer.write([{"text": text}])
-
-
-def test_an_export_over_rasa_data_keeps_its_entities_and_synonyms(save):
-    old = "nlu:\n  - intent: pay\n    examples: |\n      - pay [Jo](name)\n      - gone [x](y)\n"
-    path = save("nlu.yml", old + "  - synonym: card\n    examples: |\n      - visa\n")
-    for _ in range(2):
-        write_examples(path, ["pay Jo", "hello"], ["send", "greet"])
-        assert yaml.safe_load(path.read_text("utf-8"))["nlu"] == [
-            {"intent": "send", "examples": "- pay [Jo](name)\n"},
-            {"intent": "greet", "examples": "- hello\n"},
-            {"synonym": "card", "examples": "- visa\n"},
-        ]
-    with pytest.raises(InputError, match="would lose its stories"):
-        write_examples(save("all.yml", old + "stories: []\n"), ["hello"], ["greet"])
 
 
 def test_a_column_with_one_value_is_not_taken_for_the_labels(save):

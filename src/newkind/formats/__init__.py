@@ -1,5 +1,6 @@
 """Users' files: read examples, stream the rows of a table, and write both back."""
 
+from newkind.formats.bots import RASA_FALLBACK
 from newkind.formats.examples import Examples, read
 from newkind.formats.replacing import replacing
 from newkind.formats.rows import NONE_LABEL
@@ -7,6 +8,7 @@ from newkind.formats.table import Batch, Location, Table, column_names, open_tab
 from newkind.formats.writing import (
     Writer,
     holds_pictures,
+    none_label,
     write_examples,
     write_pictures,
     write_table,
@@ -14,6 +16,7 @@ from newkind.formats.writing import (
 
 __all__ = [
     "NONE_LABEL",
+    "RASA_FALLBACK",
     "Batch",
     "Examples",
     "Location",
@@ -21,6 +24,7 @@ __all__ = [
     "Writer",
     "column_names",
     "holds_pictures",
+    "none_label",
     "open_table",
     "read",
     "replacing",

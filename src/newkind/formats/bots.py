@@ -10,6 +10,8 @@ from newkind.plurals import counted
 
 Pairs = Iterator[tuple[object, object]]
 
+RASA_FALLBACK = "nlu_fallback"
+
 # [words](entity), [words]{...} and [words][{...}, ...]
 ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]+\}\s*\])")
 
@@ -42,18 +44,22 @@ def _rasa(source: Source, document: dict[str, Any]) -> Pairs:
         for example in listing if type(listing) is list else _rasa_block(source, intent, listing):
             if isinstance(example, str):
                 example = {"text": example}
-            verbatim = isinstance(notes := example.get("metadata"), dict) and "verbatim" in notes
-            text = example["text"]
-            yield text if verbatim else ENTITY.sub(r"\1", text).strip(), _rasa_label(intent)
+            yield _rasa_text(example["text"], example.get("metadata")), rasa_label(intent)
+
+
+def _rasa_text(text: str, metadata: object) -> str:
+    if not isinstance(metadata, dict) or "verbatim" not in metadata:
+        return ENTITY.sub(r"\1", text).strip()
+    return re.sub(r"\] (?= *[(\[{])", "]", text) if "spaced" in metadata else text
 
 
 def _rasa_json(source: Source, document: dict[str, Any]) -> Pairs:
     for example in document["rasa_nlu_data"]["common_examples"]:
-        yield example["text"], _rasa_label(example.get("intent"))
+        yield example["text"], rasa_label(example.get("intent"))
 
 
-def _rasa_label(intent: object) -> object:
-    return NONE_LABEL if intent == "nlu_fallback" else intent
+def rasa_label(intent: object) -> object:
+    return NONE_LABEL if intent == RASA_FALLBACK else intent
 
 
 def _dialogflow(source: Source, intent: dict[str, Any]) -> Pairs:

@@ -21,7 +21,7 @@ SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
 def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
     """`tables` has the suffixes of files that hold many items, and so cannot be one."""
-    files = list(_files(source, folder))
+    files = list(files_under(source, folder))
     if pairs := _rasa(source, folder, files) or _dialogflow(source, files):
         return labelled(pairs)
     column = "text"
@@ -55,7 +55,7 @@ def read(source: Source, folder: Path, *, tables: set[str]) -> Rows:
     return Rows(columns if files else [], stream, named=column == "mail")
 
 
-def _files(source: Source, folder: Path) -> Iterator[Path]:
+def files_under(source: Source, folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise source.error(Path(error.filename), f" cannot be read: {error.strerror}.")
 

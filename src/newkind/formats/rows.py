@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from pathlib import Path
 from typing import BinaryIO
 
 Row = dict[str, object]
@@ -46,8 +45,6 @@ class Target:
     columns: list[str]
     types: Mapping[str, object]
     notes: list[str]
-    path: Path | None = None
-    """Where it will go. Until then, the file that it replaces is there."""
 
 
 Write = Callable[[list[Row]], None]

@@ -1,5 +1,6 @@
 """Writing a table or examples, all or nothing."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from newkind.errors import InputError, Option
+from newkind.formats import bots, folder, rasa
 from newkind.formats.columns import same_name
 from newkind.formats.examples import read_source
 from newkind.formats.replacing import replacing
@@ -66,9 +68,15 @@ def write_examples(
     `none` is the label written for "none of the classes": `NONE_LABEL` unless given.
     """
     path = path_of(target)
+    if none_label(target) != NONE_LABEL:  # Rasa takes a class of that name for no class
+        labels = [None if label == bots.RASA_FALLBACK else label for label in labels]
     written = _written(target, labels, NONE_LABEL if none is None else none)
     if path is None:
         return _put(path, sys.stdout.buffer, items, written)
+    if project := rasa.Project.at(path):
+        intents = (str(bots.rasa_label(label)) for label in written)
+        with _holding(path):
+            return project.update(zip(items, intents, strict=True))
     with replacing(path) as file, ExitStack() as closing:
         notes = _put(path, file, items, written)
         if not items:
@@ -107,6 +115,12 @@ def write_pictures(
             cell = {"bytes": picture.source, "path": picture.name} if whole else picture.name
             writer.write([{"image": cell, "label": label}])
     return writer.notes
+
+
+def none_label(target: Location) -> str:
+    """What stands for no class in the file, unless another label is given."""
+    is_rasa = Path(target).suffix.lower() in folder.YAML or os.path.isdir(target)  # noqa: PTH112
+    return bots.RASA_FALLBACK if is_rasa else NONE_LABEL
 
 
 def holds_pictures(target: Location) -> bool:
@@ -149,10 +163,15 @@ def _writer(
     name = path or "standard output"
     if suffix not in writers:
         raise InputError(name, f": cannot write this format. Use one of {', '.join(writers)}.")
-    target = Target(file, list(columns), types, notes=[], path=path)
+    target = Target(file, list(columns), types, notes=[])
+    with _holding(name), writers[suffix](target) as write:
+        yield Writer(write, target.notes)
+
+
+@contextmanager
+def _holding(name: Path | str) -> Iterator[None]:
     try:
-        with writers[suffix](target) as write:
-            yield Writer(write, target.notes)
+        yield
     except (CannotHoldError, UnicodeEncodeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(name, f": {cause}. Write a .jsonl file.") from error

@@ -44,7 +44,8 @@ def export_examples(state: State, target: Target, none: str | None) -> int:
             target, [caption(row.item) for row in rows], labels, none=none
         )
     if none is None and None in labels:
-        marked = f"The label {formats.NONE_LABEL} marks {counted(labels.count(None), 'example')}"
+        count = counted(labels.count(None), "example")
+        marked = f"The label {formats.none_label(target)} marks {count}"
         notes.append(Message(f"{marked} of no class; ", Option("none"), " sets another."))
     if learned > len(rows):
         notes.append(f"The model keeps only {len(rows):,} of the {learned:,} that it learned.")
