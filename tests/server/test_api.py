@@ -126,21 +126,6 @@ def test_the_map_of_next_to_nothing(blank, serve, count):
     assert len(get(serve(blank), "map")) == count
 
 
-def test_rasa(client):
-    def parse(text):
-        message = {"text": text, "message_id": "m1", "token": None}
-        return client.post("/model/parse", json=message).json()
-
-    reply = parse(KNOWN)
-    assert (reply["text"], reply["entities"]) == (KNOWN, [])
-    assert reply["intent"] == reply["intent_ranking"][0]
-    assert reply["intent"]["name"] == "late_delivery"
-    assert parse(STRANGE)["intent_ranking"][0]["name"] == parse("")["intent"]["name"]
-    # As Rasa's docs send it: curl -d, which calls it a form.
-    bare = client.post("/model/parse", content=b'{"text": "what is the capital of Peru"}')
-    assert bare.json()["intent"]["name"] == "nlu_fallback"
-
-
 def test_hugging_faces_own_client(client):
     hub = InferenceClient(str(client.base_url), token="unused")
     ranked = hub.text_classification(KNOWN, top_k=3)

@@ -35,20 +35,27 @@ def serve(
     ] = None,
     create: Annotated[bool, Option("--create", help="Start a model if there is none.")] = False,
     browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+    rasa_entities: Annotated[
+        str | None,
+        Option(metavar="URL", help="The Rasa NLU server that finds a bot's entities."),
+    ] = None,
     device: o.Device = None,
 ) -> None:
     """Start the HTTP API and the review page.
 
     NEWKIND_TOKEN sets a token for everything, and NEWKIND_PREDICT_TOKEN one for predicting only.
+    NEWKIND_RASA_TOKEN is sent to the Rasa NLU server.
     """
     import webbrowser
 
     import numpy as np
 
     from newkind import Model
-    from newkind.server import Tokens, create_app, hosting
+    from newkind.server import EntityServer, Tokens, create_app, hosting
 
     tokens = Tokens(*(os.getenv(f"NEWKIND_{name}") or None for name in ("TOKEN", "PREDICT_TOKEN")))
+    rasa_token = os.getenv("NEWKIND_RASA_TOKEN")
+    rasa = None if rasa_entities is None else EntityServer(rasa_entities, rasa_token)
     if not create and not path.exists():
         raise InputError(f"there is no model at {path}; add --create to start one in the page")
     with (
@@ -60,11 +67,15 @@ def serve(
         # Loads the encoder, so that the first request need not.
         model.predict([np.zeros((1, 1), np.uint8) if model.kind == "picture" else "hello"])
         keep = None if keep_days is None else timedelta(days=keep_days)
-        app = create_app(model, name=path.name, tokens=tokens, collect=collect, keep=keep)
+        app = create_app(
+            model, name=path.name, tokens=tokens, collect=collect, keep=keep, entity_server=rasa
+        )
         address = hosting.address(listener)
         say(f"Serving {path} at {address} (Ctrl+C stops it)")
         say(_who(tokens))
         say(_what_is_kept(model, collect, keep_days))
+        if rasa:
+            say(f"A bot's messages also go to {rasa.address}, for their entities.")
         if browse:  # a console browser would block
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):

@@ -2,5 +2,6 @@
 
 from newkind.server.access import Tokens
 from newkind.server.app import create_app
+from newkind.server.entities import EntityServer
 
-__all__ = ["Tokens", "create_app"]
+__all__ = ["EntityServer", "Tokens", "create_app"]

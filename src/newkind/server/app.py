@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 
 from newkind.model import Model
 from newkind.server.access import Tokens
+from newkind.server.entities import EntityServer
 from newkind.server.gate import Gate
 from newkind.server.refusals import handle_failures
 from newkind.server.replies import Refusal
@@ -41,9 +42,12 @@ def create_app(
     tokens: Tokens | None = None,
     collect: bool = True,
     keep: timedelta | None = None,
+    entity_server: EntityServer | None = None,
 ) -> FastAPI:
     """`keep` is how long pooled items stay. Without tokens, listen on loopback only."""
-    service = Service(model, name, tokens or Tokens(), collect=collect, keep=keep)
+    service = Service(
+        model, name, tokens or Tokens(), collect=collect, keep=keep, entity_server=entity_server
+    )
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -52,6 +56,8 @@ def create_app(
             yield
         finally:
             await asyncio.to_thread(service.collector.stop)
+            if entity_server:
+                await entity_server.close()
 
     app = _Described(
         title="newkind",

@@ -47,6 +47,9 @@ class Metrics:
         self._confidence = {True: confidence.labels("unknown"), False: confidence.labels("known")}
         self.waiting = Gauge("newkind_pool_waiting_items", "Not yet in the file.", registry=own)
         self.lost = Counter("newkind_pool_lost_items", "Could not be pooled.", registry=own)
+        self.without_entities = Counter(
+            "newkind_entity_failures", "Replies to Rasa that lack their entities.", registry=own
+        )
 
         pool = Gauge("newkind_pool_items", "Items in the pool.", ["answer"], registry=own)
         pool.labels("known").set_function(lambda: model.pool.count(unknown=False))

@@ -14,6 +14,7 @@ from newkind.server.access import Tokens
 from newkind.server.batcher import Batcher
 from newkind.server.bodies import Trial
 from newkind.server.collector import Collector
+from newkind.server.entities import EntityServer
 from newkind.server.metrics import Metrics
 from newkind.server.replies import Report
 
@@ -40,9 +41,17 @@ class Remembered(Generic[Value]):
 
 class Service:
     def __init__(
-        self, model: Model, name: str, tokens: Tokens, *, collect: bool, keep: timedelta | None
+        self,
+        model: Model,
+        name: str,
+        tokens: Tokens,
+        *,
+        collect: bool,
+        keep: timedelta | None,
+        entity_server: EntityServer | None,
     ) -> None:
         self.model, self.name, self.tokens, self.collects = model, name, tokens, collect
+        self.entity_server = entity_server
         self.metrics = Metrics(model)
         self.collector = Collector(model, self.metrics, keep)
         self.batcher = Batcher(model, self.collector if collect else None, self.metrics)
