@@ -36,9 +36,9 @@ def find_templates(texts: Sequence[str]) -> frozenset[int]:
 
 
 def _may_be_wrapped(line: str) -> bool:
-    """What a short line has if any rule can alter it. These tests are far quicker than a regex."""
+    """Signs of the wrapping that fits on a short line. A regex would take longer than tidying."""
     return (
         ("<" in line or ";" in line or ":" in line or "\r" in line or "--" in line)
-        or ("egards" in line or "incerely" in line)
+        or ("egards" in line or "incerely" in line or "onfidential" in line)
         or ("Sent from" in line or "Get Outlook" in line)
     )

@@ -58,7 +58,7 @@ _FOOTER = re.compile(
 
 def without_notices(lines: list[str]) -> list[str]:
     kept: list[str] = []
-    lines = [line for line in lines if not _FOOTER.fullmatch(line)]
+    lines = [line for line in lines if line.startswith(CODE) or not _FOOTER.fullmatch(line)]
     for is_prose, run in groupby(lines, lambda line: bool(line) and not line.startswith(CODE)):
         part = list(run)
         kept += _paragraph(part) if is_prose else part

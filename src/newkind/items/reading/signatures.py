@@ -92,7 +92,9 @@ def _starts_signature(lines: list[str], place: int, rest: list[str], *, letter: 
             return bool(named) and not any(map(_is_sentence, rest))
         if named and not _SPEECH.search(rest[0]):
             return not any(re.search(r"^#|\b(?:I|[Mm]y) (?!work)", later) for later in rest)
-        return not any(map(_is_sentence, rest))
+        # After a mere "Thanks", a form may go on with versions and settings.
+        ends = "hank" not in line or len(rest) == 1 or any(map(_CONTACT.search, rest))
+        return ends and not any(map(_is_sentence, rest))
     # A name with nothing to announce it counts only with an address, or at the end of a letter.
     before = next(filter(None, reversed(lines[:place])), "")
     if before.endswith(":") or before.startswith("#") or any(map(_is_sentence, [line, *rest[:2]])):

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from newkind.items.reading.length import FAULT
+from newkind.items.reading.notices import without_notices
+from newkind.items.reading.signatures import LONGEST, unsigned
+
 DEEPEST = 6  # quotations within quotations
 LONGEST_ATTRIBUTION = 250  # characters
 
@@ -67,12 +71,15 @@ def mails(lines: list[str], depth: int = 0) -> Iterator[Mail]:
     at, announced = 0, False
     while at < len(lines):
         line, taken = lines[at], 1
-        if quote := _QUOTE.match(line):
-            # What the writer brings in with a colon, such as an error, is part of the message.
-            brought_in = not marked and _last(mail.lines).endswith(":")
+        if _QUOTE.match(line):
+            block = []
             while at < len(lines) and (quote := _QUOTE.match(lines[at])):
-                (mail.lines if brought_in else marked).append(lines[at][quote.end() :])
+                block.append(lines[at][quote.end() :])
                 at += 1
+            if marked or announced or _is_reply(mail.lines, block, lines[at : at + 2 * LONGEST]):
+                marked += block
+            else:
+                mail.lines += block
             continue
         if (forward := _FORWARD.fullmatch(line)) or _ORIGINAL.fullmatch(line):
             yield mail
@@ -106,8 +113,19 @@ def says_something(lines: list[str]) -> bool:
     return any(map(str.isalnum, _POINTER.sub("", " ".join(lines))))
 
 
-def _last(lines: list[str]) -> str:
-    return next(filter(None, lines[:-4:-1]), "")
+def _is_reply(before: list[str], block: list[str], after: list[str]) -> bool:
+    """Whether a quotation that names no writer is an earlier mail, which stands above or below
+    the message. People also quote errors and manuals, and those are part of what they say."""
+    if any(
+        _attribution(block[at : at + 3]) or _headers(block[at : at + 12])
+        for at in range(3)
+        if block[at:]
+    ):
+        return True
+    last = next(filter(None, reversed(before)), "")
+    if last.endswith(":") or FAULT.search(block[0]):
+        return False
+    return not any(unsigned(without_notices(after))) if last else after[:1] == [""]
 
 
 def _attribution(lines: list[str]) -> int:
@@ -125,7 +143,7 @@ def _attribution(lines: list[str]) -> int:
     return 0
 
 
-def _headers(lines: list[str], *, announced: bool) -> tuple[int, str] | None:
+def _headers(lines: list[str], *, announced: bool = False) -> tuple[int, str] | None:
     """How many of the first lines are a mail's headers, and its subject."""
     if run_on := _RUN_ON_HEADERS.match(lines[0]):
         return 1, run_on[1]
