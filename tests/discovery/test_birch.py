@@ -32,6 +32,7 @@ def groups_of(vectors):
             scores,
             np.ones(count, bool),
             np.zeros(count, bool),
+            np.arange(0),
         )
     )
 

@@ -39,6 +39,14 @@ class Parameters:
     least_novel_share: float = 0.15  # of a known class's group must be novel to be a new class
     least_unknown_share: float = 0.15  # of a new class's items are unknown
 
+    # Classes with few examples or none.
+    small_class: int = 5  # examples, at most
+    claim_ratio: float = 0.5  # of a class's highest mean score in any group claims a group for it
+    most_claimed_unknown: float = 0.9  # of a claimed group's items are unknown
+    anchor_weight: float = 1  # of a class's names and examples, beside its items' centre
+    temperature: float = 0.05  # of the softmax over an item's cosines to the centres
+    balance: float = 0.2  # 1 would give each centre as many items
+
     # Outliers and loose groups. Cohesion is the mean cosine between members.
     outlier_ratio: float = 0.4  # of a typical member's similarity to its group
     least_cohesion: float = 0.1

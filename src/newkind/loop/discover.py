@@ -148,10 +148,15 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
         a_class = max(MOST_READ // max(len(training.classes), 1), PARAMETERS.most_examples)
         read = _first(training.class_indices, a_class, MOST_DISMISSED_READ)
         pooled = state.mended(tx, encoded([entries[numbers[0]] for numbers in copies]))
-        examples = training.items[read]
+        examples, sizes = training.items[read], snapshot.retention.sizes(tx)
     items = pooled[:] + examples
     class_indices = np.append(np.full(len(copies), POOLED), training.class_indices[read])
     floods = find_floods(items)
+    small = np.flatnonzero([sizes.get(n, 0) <= PARAMETERS.small_class for n in snapshot.labels])
+    if len(small) and (names := training.names()):
+        named = np.flatnonzero(np.isin(names.class_indices, small))
+        items, floods = items + names.items[named], np.append(floods, np.full(len(named), NO_FLOOD))
+        class_indices = np.append(class_indices, names.class_indices[named])
     rows = _sampled(class_indices, floods, grouped=numbers is None)
     items, class_indices = items[rows], class_indices[rows]
 
@@ -167,7 +172,7 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
     return Gathered(
         snapshot,
         snapshot.encoder,
-        Sample(_narrowed(items), class_indices, scores, unknown, dismissed),
+        Sample(_narrowed(items), class_indices, scores, unknown, dismissed, small),
         copies,
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
         floods[rows],

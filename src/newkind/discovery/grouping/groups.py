@@ -1,6 +1,6 @@
 """What is grouped, what a group is, and the tests that every grouping puts its groups to."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.cluster import KMeans
 from newkind.arrays import Flags, Floats, Ints
 from newkind.discovery.parameters import PARAMETERS
 from newkind.encoders.encoded import Encoded
+from newkind.methods.base import NO_CLASS
 
 MIN_SIZE = 5  # different items
 MOST_POINTS = 20_000  # are partitioned; the rest join the nearest group
@@ -32,9 +33,18 @@ class Sample:
     """The pooled items that the model rejects."""
     dismissed: Flags
     """The examples of no class or, where none are kept, the pooled items that score as such."""
+    small_classes: Ints
+    """Those with few examples or none. Their names are among the items, as examples."""
 
     def __getitem__(self, rows: Ints | slice) -> "Sample":
-        return Sample(*(getattr(self, field.name)[rows] for field in fields(self)))
+        by_row = ("items", "class_indices", "scores", "unknown", "dismissed")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
+
+    @cached_property
+    def shown_classes(self) -> Ints:
+        """`class_indices` without the small classes, which cannot show what a class looks like."""
+        is_small = np.isin(self.class_indices, self.small_classes)
+        return np.where(is_small, NO_CLASS, self.class_indices)
 
     @cached_property
     def class_sizes(self) -> Ints:
@@ -68,7 +78,7 @@ def merged(sample: Sample, points: Floats, groups: list[Group]) -> list[Group]:
 
 def _merge_cosine(sample: Sample, count: int) -> float:
     """The highest cosine at which two centres still look like two classes."""
-    classes = np.flatnonzero(sample.class_sizes > 1)
+    classes = np.setdiff1d(np.flatnonzero(sample.class_sizes > 1), sample.small_classes)
     usual = PARAMETERS.merge_cosine + PARAMETERS.merge_cosine_step * np.log2(count + len(classes))
     if len(classes) < 4:
         return float(usual)
@@ -109,6 +119,13 @@ def similarity_within(vectors: Floats) -> Floats:
     return similarity
 
 
+def inliers(points: Floats, rows: Ints) -> Ints:
+    if len(rows) < 2:
+        return rows
+    similarity = similarity_within(points[rows])
+    return rows[similarity >= PARAMETERS.outlier_ratio * np.quantile(similarity, 0.75)]
+
+
 def core_of(sample: Sample, points: Floats, rows: Ints, strictness: float = 1) -> Ints:
     """The rows without the outliers among them, most typical first.
 
@@ -116,9 +133,7 @@ def core_of(sample: Sample, points: Floats, rows: Ints, strictness: float = 1) -
     """
     if len(rows) < 2:
         return rows
-    similarity = similarity_within(points[rows])
-    inliers = similarity >= PARAMETERS.outlier_ratio * np.quantile(similarity, 0.75)
-    rows = typical_first(points, rows[inliers])
+    rows = typical_first(points, inliers(points, rows))
     # Any few items can be found that are somewhat alike, so a small group has more to prove.
     chance = max(len(rows), 1) ** -0.5
     needed = strictness * PARAMETERS.least_cohesion + PARAMETERS.chance_cohesion * chance
@@ -136,13 +151,12 @@ def was_dismissed(sample: Sample, rows: Ints) -> bool:
     vectors, rows = sample.items.vectors, np.sort(rows)[:MOST_COMPARED]
     heart = np.quantile(similarity_within(vectors[rows]), PARAMETERS.heart_quantile)
     is_near = vectors[dismissed] @ vectors[rows].mean(axis=0) >= heart - 1e-6
-    near, fresh = dismissed[is_near], rows[~sample.dismissed[rows]]
-    if len(near) < LEAST_DISMISSED:
+    if len(near := dismissed[is_near]) < LEAST_DISMISSED:
         return False
     # Some of a neighbouring topic lie at the heart too, but their nearest items are each other.
-    others = np.concatenate([fresh, dismissed])
+    others = np.append(rows, np.setdiff1d(dismissed, rows))
     cosines = vectors[near[:MOST_COMPARED]] @ vectors[others].T
     cosines[near[:MOST_COMPARED, None] == others] = -1
     count = min(MIN_SIZE, len(others) - 1)
-    mixing = np.mean(np.argpartition(cosines, -count)[:, -count:] < len(fresh))
-    return bool(mixing >= PARAMETERS.least_mixing * len(fresh) / (len(fresh) + len(near)))
+    mixing = np.mean(np.argpartition(cosines, -count)[:, -count:] < len(rows))
+    return bool(mixing >= PARAMETERS.least_mixing * len(rows) / (len(rows) + len(near)))

@@ -39,9 +39,13 @@ def embed(items: Encoded, scores: Floats, class_indices: Ints) -> Floats:
 
 def nearest(points: Floats, centres: Floats) -> Ints:
     """Each point's nearest centre, renumbered so that no number is left unused."""
+    return np.unique(nearest_row(points, centres), return_inverse=True)[1]
+
+
+def nearest_row(points: Floats, centres: Floats) -> Ints:
     directions = unit(centres).T
     groups = [(points[block] @ directions).argmax(axis=1) for block in blocks(len(points), 4096)]
-    return np.unique(np.concatenate(groups), return_inverse=True)[1]
+    return np.concatenate(groups)
 
 
 def group_sums(points: Floats, groups: Ints) -> Floats:

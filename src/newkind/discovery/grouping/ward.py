@@ -3,6 +3,7 @@
 import numpy as np
 
 from newkind.arrays import Flags, Floats, Ints, unit
+from newkind.discovery.grouping.anchors import NO_SMALL_CLASS, anchored
 from newkind.discovery.grouping.groups import (
     MIN_SIZE,
     MOST_POINTS,
@@ -10,6 +11,7 @@ from newkind.discovery.grouping.groups import (
     Group,
     Sample,
     core_of,
+    inliers,
     merged,
     new_group,
     typical_first,
@@ -17,22 +19,25 @@ from newkind.discovery.grouping.groups import (
 )
 from newkind.discovery.grouping.neighbours import neighbourhoods
 from newkind.discovery.grouping.partition import partition
-from newkind.discovery.grouping.space import embed, group_sums, nearest
+from newkind.discovery.grouping.space import embed, group_sums, nearest_row
 from newkind.discovery.parameters import PARAMETERS
 
 
 def ward_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
-    if sample.unknown.sum() < MIN_SIZE:
+    useful = sample.class_indices == POOLED if len(sample.small_classes) else sample.unknown
+    if useful.sum() < MIN_SIZE:
         return []
-    points = embed(sample.items, sample.scores, sample.class_indices)
-    groups, is_novel = _divide(sample, points, granularity)
+    points = embed(sample.items, sample.scores, sample.shown_classes)
+    groups, small_classes, is_novel = _divide(sample, points, granularity)
 
     found: list[Group] = []
     known: dict[int, list[Ints]] = {}
-    for group in range(groups.max() + 1):
-        rows = np.flatnonzero(groups == group)
-        pooled = rows[sample.class_indices[rows] == POOLED]
-        classes = _classes_of(sample.class_indices[rows], sample.class_sizes)
+    for group, small_class in enumerate(small_classes.tolist()):
+        pooled = np.flatnonzero((groups == group) & (sample.class_indices == POOLED))
+        if small_class != NO_SMALL_CLASS:
+            known[small_class] = [inliers(points, pooled)]
+            continue
+        classes = _classes_of(sample, groups == group)
         # A new class can hide in its known neighbour's group, as a part that has no examples.
         novel = core_of(sample, points, pooled[is_novel[pooled]] if len(classes) else pooled)
         if len(novel) and was_dismissed(sample, novel):
@@ -49,30 +54,39 @@ def ward_groups(sample: Sample, *, granularity: float = 1) -> list[Group]:
     found = merged(sample, points, found)
     for class_index, parts in known.items():
         rows = np.concatenate(parts)
-        rows = rows[sample.unknown[rows]]
+        if class_index not in sample.small_classes:  # which gain from any example
+            rows = rows[sample.unknown[rows]]
         if len(rows) >= MIN_SIZE:
             found.append(Group(typical_first(points, rows), class_index, new=False))
     return found
 
 
-def _divide(sample: Sample, points: Floats, granularity: float) -> tuple[Ints, Flags]:
-    """Each point's group, and whether it is novel: among unknown items, with no examples near."""
-    head, class_indices = points[:MOST_POINTS], sample.class_indices[:MOST_POINTS]
+def _divide(sample: Sample, points: Floats, granularity: float) -> tuple[Ints, Ints, Flags]:
+    """Each point's group; each group's small class, if it has one; and whether each point is novel:
+    among unknown items, with no examples near."""
+    sample, head, tail = sample[:MOST_POINTS], points[:MOST_POINTS], points[MOST_POINTS:]
     average = neighbourhoods(head)
     smoothed = unit(average @ unit(average @ head))
-    groups = partition(head, smoothed, class_indices, granularity=granularity)
-    marks = np.column_stack([sample.unknown[:MOST_POINTS], class_indices >= 0]).astype(np.float32)
+    groups = partition(head, smoothed, sample.shown_classes, granularity=granularity)
+
+    count = groups.max() + 1
+    taken = np.array([len(_classes_of(sample, groups == group)) > 0 for group in range(count)])
+    classes = anchored(sample, head, average, groups, taken)
+    groups = np.where(classes == NO_SMALL_CLASS, groups, count + classes)
+    numbers, groups = np.unique(groups, return_inverse=True)
+
+    marks = np.column_stack([sample.unknown, sample.class_indices >= 0]).astype(np.float32)
     unknown, examples = (average @ (average @ marks)).T
     is_novel = unknown >= PARAMETERS.novel_unknown_share
     is_novel &= examples <= PARAMETERS.novel_example_ratio * marks[:, 1].mean()
-    if len(points) > MOST_POINTS:
-        groups = np.concatenate([groups, nearest(points[MOST_POINTS:], group_sums(head, groups))])
-        is_novel = np.concatenate([is_novel, np.zeros(len(points) - MOST_POINTS, bool)])
-    return groups, is_novel
+    if len(tail):
+        groups = np.append(groups, nearest_row(tail, group_sums(head, groups)))
+    return groups, (numbers - count).clip(NO_SMALL_CLASS), np.pad(is_novel, (0, len(tail)))
 
 
-def _classes_of(class_indices: Ints, class_sizes: Ints) -> Ints:
-    """The known classes that have a good part of their examples in this group, or fill it."""
-    counts = np.bincount(class_indices[class_indices >= 0], minlength=len(class_sizes))
-    of_class = PARAMETERS.class_share * np.maximum(class_sizes, 1)
+def _classes_of(sample: Sample, members: Flags) -> Ints:
+    """The classes that have a good part of their examples in this group, or fill it."""
+    class_indices = sample.shown_classes[members]
+    counts = np.bincount(class_indices[class_indices >= 0], minlength=len(sample.class_sizes))
+    of_class = PARAMETERS.class_share * np.maximum(sample.class_sizes, 1)
     return np.flatnonzero(counts >= of_class.clip(max=PARAMETERS.group_share * len(class_indices)))
