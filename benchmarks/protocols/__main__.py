@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.protocols import calibrating, classifying, discovering, fairness, floods
+from benchmarks.protocols import calibrating, classifying, discovering, fairness, few_labels, floods
 from benchmarks.protocols.data import load
 from benchmarks.protocols.systems import SYSTEMS, default_encoder
 
@@ -30,6 +30,9 @@ PROTOCOLS = {
     "reviewer": (discovering.reviewer, SETS, 5),
     "unattended": (discovering.unattended, SETS, 5),
     "floods": (floods.floods, SETS[:3], 5),
+    "described": (few_labels.described, SETS[:3], 1),
+    "undescribed": (few_labels.undescribed, SETS[:3], 5),
+    "questions": (few_labels.questions, SETS[:3], 5),
     "unlabelled": (discovering.unlabelled, SETS, 1),
 }
 
