@@ -140,7 +140,7 @@ def test_checks_that_are_all_right_do_not_vouch_for_unrelated_items(model, sampl
 
 
 def test_too_few_checks_promise_nothing_and_say_how_many_more(model, sample):
-    with pytest.raises(InputError, match="needs at least 52 checks"):
+    with pytest.raises(InputError, match="needs at least 59 checks"):
         model.calibrate(0.95)
     model.checks.add(sample.test[:20], truths(sample, sample.test[:20]))
     assert "more checks" in model.calibrate(0.95).summary

@@ -17,7 +17,7 @@ from newkind.methods import NO_CLASS, TrainingSet, truths_of
 from newkind.methods.calibration import Calibration
 from newkind.methods.kernel import KernelClassifier
 from newkind.methods.precision import Shortfall, find_cuts, wilson
-from newkind.methods.traffic import calibrate_to_checks, calibrate_to_pool
+from newkind.methods.traffic import calibrate_to_checks, calibrate_to_pool, unseen_confidences
 
 CLASSES = 20
 CENTRES = np.random.default_rng(0).normal(size=(3 * CLASSES, 32))
@@ -90,6 +90,25 @@ def test_a_few_easy_checks_change_little():
     assert fitted.threshold == pytest.approx(own.threshold, rel=0.15)
 
 
+def test_a_class_that_draws_unknown_items_loses_confidence_and_the_others_keep_theirs():
+    vectors, truths = draw(1000, 0, seed=3)
+    truths[np.flatnonzero(truths == 0)[::2]] = NO_CLASS
+    confidences = to_checks(vectors, truths).confidences(scored(vectors)).max(axis=1)
+    assert confidences[truths == 0].mean() == pytest.approx(0.5, abs=0.15)
+    assert confidences[truths > 0].mean() > 0.9
+
+
+def test_a_checks_unseen_confidence_is_about_what_the_other_checks_give_it():
+    vectors, truths = draw(200, 0.5, seed=3)
+    scores, calibration = scored(vectors), to_checks(vectors, truths)
+    seen = calibration.confidences(scores).max(axis=1)
+    unseen = unseen_confidences(calibration, scores, truths[:, None] == np.arange(CLASSES))
+    for row in np.argsort(abs(seen - 0.5))[:5]:
+        others = to_checks(np.delete(vectors, row, axis=0), np.delete(truths, row))
+        expected = others.confidences(scores[[row]]).max()
+        assert abs(unseen[row].max() - expected) < abs(seen[row] - expected) / 2
+
+
 def test_without_evidence_the_calibration_stays():
     vectors, truths = draw(50, 0.5, seed=3)
     blind = replace(classifier(), known_scores=np.zeros(0, "f4"))
@@ -125,8 +144,10 @@ def test_any_checks_give_a_ranking_that_is_led_by_best_and_sums_to_at_most_one(d
     confidences = calibration.confidences(scores)
     assert (confidences.argmax(axis=1) == scores.argmax(axis=1)).all()
     assert (confidences >= 0).all()
-    assert (confidences.sum(axis=1) <= 1).all()
-    assert from_arrays(Calibration, to_arrays(calibration)) == calibration
+    assert (confidences.sum(axis=1) <= 1 + 1e-6).all()
+    assert (
+        from_arrays(Calibration, to_arrays(calibration)).confidences(scores) == confidences
+    ).all()
 
 
 def honest_checks(random, count):
@@ -170,6 +191,11 @@ def test_the_checks_that_are_asked_for_are_about_enough():
             enough.append(not find_cuts(*checks, 1, 0.95, {}).shortfalls)
     assert len(enough) > 40
     assert np.mean(enough) > 0.5
+
+
+def test_a_lenient_precision_answers_nothing_that_is_most_likely_wrong():
+    checks = honest_checks(np.random.default_rng(0), 1000)
+    assert find_cuts(*checks, 1, 0.6, {}).least[0] >= 0.4
 
 
 def test_no_number_of_checks_makes_a_model_more_precise():

@@ -109,7 +109,8 @@ def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> 
     indices = {number: index for index, number in enumerate(checkpoint.labels)}
     by_strictness = sorted(policy.classes.items(), key=lambda pair: pair[1])
     own = {indices[held.successors[n]]: p for n, p in by_strictness if n in held.successors}
-    best, confidences = scores.argmax(axis=1), calibration.confidences(scores).max(axis=1)
+    best, truths = scores.argmax(axis=1), truths_of(held.class_indices, scores.shape[1])
+    confidences = traffic.unseen_confidences(calibration, scores, truths)[np.arange(checked), best]
     confidences[scores.max(axis=1) < calibration.threshold] = 0  # these stay unknown anyway
     cuts = find_cuts(
         confidences, best, best == held.class_indices, len(indices), policy.precision, own

@@ -37,8 +37,10 @@ class Calibration:
     """The inverse temperature of the softmax over the classes."""
     known: Annotated[Logistic | None, Key("known")] = None
     """The chance that an item has a known class. None lets it follow from the threshold."""
+    class_odds: Annotated[Floats | None, Key("class_odds")] = None
+    """(classes,): what checks showed to multiply the odds of being right, where each is best."""
     applies: Annotated[Logistic | None, Key("applies")] = None
-    """With several labels, in place of those two: the chance that a class applies, by its score."""
+    """With several labels, in place of the rest: the chance that a class applies, by its score."""
 
     @property
     def multi_label(self) -> bool:
@@ -62,7 +64,14 @@ class Calibration:
         """(items, classes): the chance that each class is right. The rest is "none of them"."""
         if self.applies:
             return self.applies(scores)
-        return softmax(scores, self.sharpness) * self.chance_known(scores.max(axis=1))[:, None]
+        chances = softmax(scores, self.sharpness) * self.chance_known(scores.max(axis=1))[:, None]
+        if self.class_odds is not None:
+            rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+            tops, factors = chances[rows, best], self.class_odds[best]
+            # The best class takes from all the rest, but gives only to "none", so it stays first.
+            chances *= (np.minimum(factors, 1) / (1 + tops * (factors - 1)))[:, None]
+            chances[rows, best] *= np.maximum(factors, 1)
+        return chances
 
     def candidates(self, scores: Floats) -> Flags:
         """(items, classes): the best class, and with several labels all that have a chance."""

@@ -115,6 +115,8 @@ class ConfidenceParameters:
     """Of the log odds of being known."""
     steepness_spread: float = 0.4
     """Of the log steepness."""
+    class_spread: float = 1.0
+    """Of the log odds that one class is right, beside the others at the same scores."""
     unrelated_share: float = 0.01
     """Unrelated items that are added in thought, since even closed traffic will get some."""
     unrelated_score: float = 0.5

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from newkind.arrays import Flags, Floats, Ints
 
-# Standard errors of a one-sided 95% bound. Trying every cut, and counting on finitely many
-# other rows, each use up some of it, which leaves nine draws in ten.
-MARGIN = 1.645
+# Standard errors. One cut would hold nine times in ten with 1.28; trying every cut, and counting
+# on finitely many other rows, take the rest.
+MARGIN = 1.75
+LEAST_CUT = 0.4  # sure answers would otherwise make room for ones that are most likely wrong
 IMAGINED_CHECKS = 10  # that follow their confidence, so that a few real ones do not decide a guess
 
 
@@ -43,17 +44,14 @@ def find_cuts(
     precision: float,
     own: Mapping[int, float],
 ) -> Cuts:
-    """From arrays over the checks. A class in `own` keeps its own precision; the rest share one.
-
-    A check with a confidence of 0 is never answered.
-    """
+    """From arrays over the checks. A class in `own` keeps its own precision; the rest share one."""
     least, shortfalls = np.full(classes, np.inf, np.float32), []
     groups: dict[int | None, list[int]] = {index: [index] for index in own}
     if rest := [index for index in range(classes) if index not in own]:
         groups[None] = rest
     for index, members in groups.items():
         target = precision if index is None else own[index]
-        rows = np.isin(best, members) & (confidences > 0)
+        rows = np.isin(best, members) & (confidences >= LEAST_CUT)
         cuts, counts, hits = sweep(confidences[rows], right[rows])
         kept = wilson(hits, counts, MARGIN)[0] >= target
         if kept.any():

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newkind.arrays import Flags, Floats
+from newkind.arrays import Flags, Floats, Ints
 from newkind.methods import parameters
 from newkind.methods.base import NO_CLASS, Classifier
 from newkind.methods.calibration import (
@@ -24,6 +24,7 @@ from newkind.methods.threshold import FEWEST_KNOWN_SCORES
 Doubles = NDArray[np.float64]
 Column = NDArray[Any]
 
+NEWTON_STEPS = 15
 BINS = 25
 KNOWN_SHARES = np.linspace(0.1, 0.995, 19)  # a pool of unknowns alone still leaves room for known
 STRAYS = 0.02  # the share of known items that may score anything
@@ -65,7 +66,19 @@ def calibrate_to_checks(classifier: Classifier, scores: Floats, truths: Flags) -
     right = scores.argmax(axis=1) == class_indices
     # Fitted to what confidence promises, so that it also makes up for the softmax's errors.
     chance = _fit(own, tops, right, ~right, softmax(scores, sharpness).max(axis=1))
-    return Calibration(_threshold(own, _fit(own, tops, known, ~known), tops), sharpness, chance)
+    alike = Calibration(_threshold(own, _fit(own, tops, known, ~known), tops), sharpness, chance)
+    return replace(alike, class_odds=_class_odds(alike, scores, right))
+
+
+def unseen_confidences(calibration: Calibration, scores: Floats, truths: Flags) -> Floats:
+    """(checks, classes): as if each had not helped to set its class's odds. A cut needs these."""
+    confidences = calibration.confidences(scores)
+    if calibration.class_odds is not None:
+        rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+        chances, right = confidences[rows, best], truths[rows, best]
+        others = _curvatures(chances, best, scores.shape[1])[best] - chances * (1 - chances)
+        confidences[rows, best] = _with_odds(chances, np.exp((chances - right) / others))
+    return confidences
 
 
 def calibrate_to_pool(classifier: Classifier, scores: Floats, vectors: Floats) -> Calibration:
@@ -116,6 +129,30 @@ def _fit(
     stretch, lift = minimize(cost, np.zeros(2), bounds=bounds).x.tolist()
     steepness = prior.steepness * float(np.exp(stretch))
     return Logistic(prior.midpoint - lift / steepness, steepness)
+
+
+def _class_odds(alike: Calibration, scores: Floats, right: Flags) -> Floats:
+    """Unknown items and mistakes crowd round a few classes. This is Newton's method for each."""
+    best, classes = scores.argmax(axis=1), scores.shape[1]
+    usual, log_odds = alike.confidences(scores).max(axis=1), np.zeros(classes, np.float32)
+    for step in range(NEWTON_STEPS):
+        chances = _with_odds(usual, np.exp(log_odds[best]))
+        pull = log_odds / parameters.CONFIDENCE.class_spread**2
+        slopes = np.bincount(best, right - chances, classes) - pull
+        most = 0.8**step  # ever shorter, so that it cannot swing to and fro
+        log_odds += (slopes / _curvatures(chances, best, classes)).clip(-most, most)
+    return np.exp(log_odds)
+
+
+def _with_odds(chances: Floats, factors: Floats) -> Floats:
+    """The chances whose odds are so many times as high."""
+    return np.asarray(chances * factors / (1 + chances * (factors - 1)))
+
+
+def _curvatures(chances: Floats, best: Ints, classes: int) -> Doubles:
+    """(classes,): how firmly the checks and the prior hold each class's log odds."""
+    prior = parameters.CONFIDENCE.class_spread**-2
+    return np.asarray(prior + np.bincount(best, chances * (1 - chances), classes))
 
 
 def _unmix(counts: Doubles, edges: Doubles, held_out: Floats, threshold: float) -> Doubles:
