@@ -38,6 +38,8 @@ Result = TypeVar("Result")
 PathLike = str | os.PathLike[str]
 Given: TypeAlias = "str | Mapping[str, Any] | Path | bytes | Image | NDArray[Any]"
 """An item. A str is always a text, a mapping is a record, and any of the others is a picture."""
+Labelling = Label | Iterable[Label] | None
+"""A label, a list of them for a model of several labels, or None for no class."""
 Reference: TypeAlias = "Given | int"
 
 _trials: ContextVar[Mapping[State, State]] = ContextVar("trials", default=MappingProxyType({}))
@@ -62,6 +64,7 @@ class Model:
         settings: The method's own, by name, such as {"epochs": 20, "seed": 1}.
         memory: The most examples to keep. By default, all are kept.
         keep_examples: False keeps only summed statistics of what is learned.
+        multi_label: True lets an item have several classes. A label is then a list.
         device: A PyTorch device, such as "cuda", to encode and train on. It is not stored.
         create: False makes a missing file an error.
     """
@@ -75,10 +78,11 @@ class Model:
         settings: Mapping[str, Any] | None = None,
         memory: int | None = None,
         keep_examples: bool | None = None,
+        multi_label: bool | None = None,
         device: str | None = None,
         create: bool = True,
     ) -> None:
-        mode = Mode(method, memory, keep_examples, settings)
+        mode = Mode(method, memory, keep_examples, settings, multi_label)
         file = None if path is None else Path(path)
         real = self._real = State.open(file, encoder, mode, device=device, create=create)
         self._in_context: Callable[[], State] = lambda: _trials.get().get(real, real)
@@ -91,7 +95,7 @@ class Model:
     def learn(
         self,
         items: Iterable[Given],
-        labels: Iterable[Label | None],
+        labels: Iterable[Labelling],
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
@@ -110,7 +114,7 @@ class Model:
         return learn.learn(
             self._state,
             checked,
-            checking.as_labels(labels, len(checked)),
+            checking.as_labels(labels, len(checked), several=self.multi_label),
             checking.as_ids(ids, len(checked)),
             checking.as_times(times, len(checked)),
             workers,
@@ -273,13 +277,18 @@ class Model:
         return self._read(self._state.retention).keeps_examples
 
     @property
+    def multi_label(self) -> bool:
+        """Whether an item can have several classes."""
+        return self._read(self._state.retention).multi_label
+
+    @property
     def revision(self) -> str | None:
         """Differs after every change and undo, so it can key a cache."""
         return self._state.snapshot().revision
 
     @property
     def threshold(self) -> float:
-        """The score below which an item is unknown, unless a precision decides in its place."""
+        """The score below which an item is unknown."""
         return self._state.current().threshold
 
     @property
@@ -325,7 +334,7 @@ class Model:
         """Join classes, as if they had never been learned apart. `into` may be a new name."""
         return edit.merge(self._state, checking.as_keys(names, "name"), into)
 
-    def relabel(self, examples: Iterable[Reference], label: Label | None) -> Change:
+    def relabel(self, examples: Iterable[Reference], label: Labelling) -> Change:
         """Give examples, or their numbers, another label. None means no class."""
         return edit.relabel(self._state, checking.as_references(examples, "example"), label)
 
@@ -415,7 +424,7 @@ class Model:
         return explain.explain(self._state, checking.as_items([item])[0])
 
     def evaluate(
-        self, items: Iterable[Given] | None = None, labels: Iterable[Label | None] | None = None
+        self, items: Iterable[Given] | None = None, labels: Iterable[Labelling] | None = None
     ) -> Evaluation:
         """Score the model on these items; labels that it lacks count as unknown.
 
@@ -426,7 +435,9 @@ class Model:
         if items is None or labels is None:
             raise InputError("give both items and labels, or neither")
         checked = checking.as_items(items)
-        return evaluate.on_items(self._state, checked, checking.as_labels(labels, len(checked)))
+        return evaluate.on_items(
+            self._state, checked, checking.as_labels(labels, len(checked), several=self.multi_label)
+        )
 
     def status(self) -> Status:
         """What has moved in the traffic since the week before, and what to do next."""

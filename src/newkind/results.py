@@ -51,6 +51,7 @@ class Prediction:
     def as_json(self) -> dict[str, Any]:
         return {
             "label": self.label,
+            "labels": self.labels,
             "best": self.best,
             "confidence": round(self.confidence, 4),
             "score": round(self.score, 4),
@@ -70,6 +71,8 @@ class Example:
     time: datetime
     ids: list[Id]
     """Every id under which it was learned or collected."""
+    labels: list[Label]
+    """All its classes, of which `label` is the first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +92,7 @@ class PooledItem:
     confidence: float | None
     revision: str | None
     """Of the model that predicted it."""
+    labels: list[Label]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +103,7 @@ class Check:
     """None, or a label that the model lacks, should be answered with unknown."""
     id: Id | None
     time: datetime
+    labels: list[Label]
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +118,8 @@ class Question:
     """Whether it was drawn at random, to become a check and not an example."""
     choices: list[Label]
     """The likeliest classes, `best` first."""
+    labels: list[Label]
+    """What the model would answer now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,7 +163,7 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Hurt:
-    """A class whose checks get the right `best` less often after a change."""
+    """A class whose checks are recognised less often after a change."""
 
     label: Label
     checks: int
@@ -173,7 +180,7 @@ class Effect:
     answered_before: float | None = None
     answered_after: float | None = None
     precision_before: float | None = None
-    """The share of the answered checks whose label is right."""
+    """The share of the labels given to checks that are right."""
     precision_after: float | None = None
     hurt: list[Hurt] = field(default_factory=list)
     """Worst first."""
@@ -310,7 +317,7 @@ class Explanation:
     """Parts of the text, in order, each with how much of the score is lost without it.
     Empty for a picture."""
     least_confidence: float | None = None
-    """Under a precision target, what `best` needed. It then decides in place of the threshold."""
+    """Under a precision target, the confidence that `best` needed as well."""
     read: str | dict[str, str] | None = None
     """What the model read of the text, or of each of a record's fields."""
     fields: list[FieldEffect] = field(default_factory=list)

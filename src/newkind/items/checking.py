@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from newkind.errors import InputError
+from newkind.errors import InputError, Option
 from newkind.items import Id, Item, caption, kind_of, texts_among
 from newkind.items.cleaning import tidy
-from newkind.items.labels import EMPTY, Label
+from newkind.items.labels import EMPTY, Label, Labels, folded
 from newkind.items.pictures import Picture, is_picture
 from newkind.items.records import MOST_FIELDS, Record, field_name
 from newkind.items.times import as_time
@@ -53,10 +53,26 @@ def as_texts(texts: Iterable[Any]) -> list[str]:
     return [caption(item) for item in checked]
 
 
-def as_labels(labels: Iterable[Any], count: int) -> list[Label | None]:
-    """None is "no class"; a missing value is EMPTY, and so is a data frame's null."""
-    none = EMPTY if hasattr(labels, "isna") or hasattr(labels, "is_null") else None
-    return _each(labels, "label", lambda label: none if label is None else as_label(label), count)
+def as_labels(labels: Iterable[Any], count: int, *, several: bool = False) -> list[Labels | None]:
+    """For each item its classes, which are none for "no class"; None where its label is missing.
+
+    None is "no class" in a list, and a missing value in a data frame's column.
+    """
+    none: Labels | None = None if hasattr(labels, "isna") or hasattr(labels, "is_null") else []
+    if hasattr(labels, "to_list"):  # or Polars would give each list as a column of its own
+        labels = labels.to_list()
+    return _each(labels, "label", lambda one: none if one is None else _labels(one, several), count)
+
+
+def _labels(given: Any, several: bool) -> Labels | None:
+    if not isinstance(given, list | tuple | Set) and len(getattr(given, "shape", ())) != 1:
+        return None if (label := as_label(given)) == EMPTY else [label]
+    if not several:
+        raise InputError(
+            "a list of labels needs a model that was started with ", Option("multi_label", True)
+        )
+    found = [label for label in map(as_label, given) if label != EMPTY]
+    return list({folded(label): label for label in found}.values())
 
 
 def check_share(share: float | None) -> None:

@@ -7,6 +7,8 @@ from typing import TypeGuard
 from newkind.items.cleaning import tidy
 
 Label = str | int
+Labels = list[Label]
+"""An item's classes. Empty for no class, and never more than one in a plain model."""
 
 EMPTY = ""
 """The label of a row that nobody has labelled."""

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 
-from newkind.arrays import Floats, Ints, Key
+from newkind.arrays import Flags, Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
 from newkind.items.labels import Label, folded
-from newkind.methods import NO_CLASS, Classifier, traffic, truths_of
+from newkind.methods import Classifier, traffic
 from newkind.methods.calibration import Calibration
 from newkind.methods.precision import find_cuts
 from newkind.methods.threshold import FEWEST_KNOWN_SCORES
@@ -31,8 +31,8 @@ class Traffic:
     checks: Encoded
     digests: Ints
     """(checks,)."""
-    class_indices: Ints
-    """(checks,). NO_CLASS also for a label that the model lacks."""
+    truths: Flags
+    """(checks, classes). A label that the model lacks is left out."""
     pooled: Encoded
     """The latest, where checks are too few to go by."""
     successors: dict[int, int]
@@ -42,14 +42,14 @@ class Traffic:
     def read(cls, tx: Transaction) -> Self:
         indices = {folded(label): index for index, label in enumerate(classes.labels(tx).values())}
         rows = checks.unlearned(tx).values()
-        truths = [
-            NO_CLASS if one is None else indices.get(folded(one), NO_CLASS) for _, one in rows
-        ]
+        truths = np.zeros((len(rows), len(indices)), bool)
+        for row, (_, labels) in enumerate(rows):
+            truths[row, [indices[key] for key in map(folded, labels) if key in indices]] = True
         pooled = pool.latest(tx, POOL_SAMPLE if len(rows) < ENOUGH_CHECKS else 0)
         return cls(
             encoded([entry for entry, _ in rows]),
             np.array([entry.digest for entry, _ in rows], np.int64),
-            np.array(truths, np.int64),
+            truths,
             encoded(list(pooled.values())),
             classes.successors(tx),
         )
@@ -83,7 +83,8 @@ class Calibrated:
 
 
 def pool_suffices(classifier: Classifier, pooled: int) -> bool:
-    return pooled >= FEWEST_POOLED and len(classifier.known_scores) >= FEWEST_KNOWN_SCORES
+    can_compare = len(classifier.known_scores) >= FEWEST_KNOWN_SCORES
+    return pooled >= FEWEST_POOLED and can_compare and not classifier.calibration.multi_label
 
 
 def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> Calibrated:
@@ -99,9 +100,7 @@ def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> 
 
     scores = np.zeros((0, len(checkpoint.labels)), np.float32)
     scores = classifier.scores(held.checks) if checked else scores
-    calibration = traffic.calibrate_to_checks(
-        classifier, scores, truths_of(held.class_indices, scores.shape[1])
-    )
+    calibration = traffic.calibrate_to_checks(classifier, scores, held.truths)
     if not policy.precision:
         return Calibrated(calibration, 2 if checked else 0)
 
@@ -109,12 +108,11 @@ def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> 
     indices = {number: index for index, number in enumerate(checkpoint.labels)}
     by_strictness = sorted(policy.classes.items(), key=lambda pair: pair[1])
     own = {indices[held.successors[n]]: p for n, p in by_strictness if n in held.successors}
-    best, truths = scores.argmax(axis=1), truths_of(held.class_indices, scores.shape[1])
-    confidences = traffic.unseen_confidences(calibration, scores, truths)[np.arange(checked), best]
-    confidences[scores.max(axis=1) < calibration.threshold] = 0  # these stay unknown anyway
-    cuts = find_cuts(
-        confidences, best, best == held.class_indices, len(indices), policy.precision, own
-    )
+    rows, given = calibration.candidates(scores).nonzero()
+    confidences = traffic.unseen_confidences(calibration, scores, held.truths)[rows, given]
+    confidences[scores[rows, given] < calibration.threshold] = 0  # these stay unknown anyway
+    right = held.truths[rows, given]
+    cuts = find_cuts(confidences, given, right, len(indices), policy.precision, own)
     shortfalls = [
         (-1 if s.class_index is None else s.class_index, s.more_checks or 0)
         for s in cuts.shortfalls
@@ -122,7 +120,7 @@ def calibrate(classifier: Classifier, checkpoint: Checkpoint, held: Traffic) -> 
     return Calibrated(
         calibration,
         2 if checked else 0,
-        cuts.answered,
+        len(set(rows[confidences >= cuts.least[given]].tolist())) / max(checked, 1),
         # A hair lower, since the last digits of a score differ between batches.
         cuts.least - np.float32(1e-6),
         np.array([own.get(index, 0.0) for index in indices.values()]),

@@ -50,6 +50,8 @@ class Edit:
         """Returns how many were new."""
         added = self.before.retention.add(self.tx, self.number, rows)
         self.delta.learned += rows if added else []
+        if self.before.retention.multi_label:  # an example has a row for each of its labels
+            return min(added, len({entry.digest for entry, _ in rows}))
         return added
 
     def move_classes(self, sources: Collection[int], target: int | None) -> int:

@@ -8,7 +8,7 @@ from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
 from newkind.items import checking, is_blank
 from newkind.items.cleaning import digest
-from newkind.items.labels import EMPTY, Label, folded
+from newkind.items.labels import folded
 from newkind.loop import evaluate, export
 from newkind.loop.change import Edit, change
 from newkind.loop.edit import forget
@@ -39,7 +39,7 @@ class Checks:
     def add(
         self,
         items: Iterable[Any],
-        labels: Iterable[Label | None],
+        labels: Iterable[Any],
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
@@ -54,14 +54,14 @@ class Checks:
         """
         state, given = self._state(), checking.as_items(items)
         columns = (
-            checking.as_labels(labels, len(given)),
+            checking.as_labels(labels, len(given), several=state.snapshot().retention.multi_label),
             checking.as_ids(ids, len(given)),
             checking.as_times(times, len(given)),
         )
         rows = [
-            row
-            for row in zip(given, *columns, strict=True)
-            if not is_blank(row[0]) and row[1] != EMPTY
+            (item, own, own_id, time)
+            for item, own, own_id, time in zip(given, *columns, strict=True)
+            if own is not None and not is_blank(item)
         ]
         if not rows:
             raise InputError("no checks to add: no row has both an item and a label")
@@ -118,12 +118,10 @@ class Checks:
 def add(edit: Edit, rows: checks.Rows) -> tuple[int, int]:
     """Returns how many checks were added, and how many got another label."""
     held = [*checks.labels(edit.tx), *classes.labels(edit.tx).values()]
-    given = [label for _, label in rows if label is not None]
+    given = [label for _, own in rows for label in own]
     check_one_type([*held, *given])
     spellings = {folded(label): label for label in [*reversed(given), *held]}
-    spelled = [
-        (entry, None if label is None else spellings[folded(label)]) for entry, label in rows
-    ]
+    spelled = [(entry, [spellings[folded(label)] for label in own]) for entry, own in rows]
     counts = checks.add(edit.tx, edit.number, spelled)
     _check_room(checks.count(edit.tx))
     return counts
@@ -145,9 +143,7 @@ def _check_room(count: int) -> None:
 def _unusable(edit: Edit) -> str:
     """What a user would not expect of the checks that the model now holds."""
     known, usable = set(map(folded, edit.before.classes)), checks.unlearned(edit.tx).values()
-    lacking = sorted(
-        {label for _, label in usable if label is not None and folded(label) not in known}
-    )
+    lacking = sorted({label for _, own in usable for label in own if folded(label) not in known})
     said = ""
     if repeats := checks.count(edit.tx) - len(usable):
         said += f" Left out of the measurement, as examples repeat them: {repeats:,}."

@@ -1,10 +1,12 @@
 """Change one's mind about what a model has learned."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from newkind import encoders
 from newkind.errors import InputError, NotFoundError, OutdatedError
 from newkind.items import Id, Item, caption
+from newkind.items.checking import as_labels
 from newkind.items.cleaning import digest
 from newkind.items.labels import Label, folded, spoken
 from newkind.loop.change import Edit, change
@@ -84,16 +86,19 @@ def _relabel_checks(edit: Edit, old: Sequence[Label], new: Label) -> None:
     checks.relabel(edit.tx, edit.number, spellings, new)
 
 
-def relabel(state: State, references: Sequence[Reference], label: Label | None) -> Change:
-    name = None if label is None else class_name(label)
+def relabel(state: State, references: Sequence[Reference], label: Any) -> Change:
+    [names] = as_labels([label], 1, several=state.snapshot().retention.multi_label)
+    if names is None:
+        raise InputError("a class's name cannot be empty")
 
     def step(edit: Edit) -> None:
         edit.before.retention.require_relearning("relabel an example")
-        numbers = locate(edit.tx, "examples", references)
-        target = None if name is None else edit.ensure_classes([name])[folded(name)]
-        edit.counts = {"examples": examples.move(edit.tx, edit.number, numbers, target)}
-        shown = "none of the classes" if name is None else repr(name)
-        edit.summary = f"Relabelled {counted(len(numbers), 'example')} as {shown}."
+        found, numbers = locate(edit, "examples", references), edit.ensure_classes(names)
+        targets = [numbers[folded(name)] for name in names]
+        examples.move(edit.tx, edit.number, found, targets or [None])
+        edit.counts = {"examples": _count(edit, found)}
+        shown = " and ".join(map(repr, names)) or "none of the classes"
+        edit.summary = f"Relabelled {counted(edit.counts['examples'], 'example')} as {shown}."
 
     return change(state, "relabel", step)
 
@@ -113,7 +118,7 @@ def forget(
         tx, retention = edit.tx, edit.before.retention
         if references.get("examples") or (erase and name is not None):
             retention.require_relearning("take examples out again")
-        found = {p: locate(tx, p, references.get(p, ()), removed_too=erase) for p in PLACES}
+        found = {p: locate(edit, p, references.get(p, ()), removed_too=erase) for p in PLACES}
         missing = set(map(str, ids))
         for place in PLACES if ids else ():
             rows = items.find(tx, place, "id", map(str, ids), removed_too=erase)
@@ -142,6 +147,7 @@ def forget(
             retention.require_relearning("take examples out again")
 
         gone = {place: items.remove(tx, place, edit.number, found[place]) for place in PLACES}
+        gone |= {p: min(gone[p], _count(edit, found[p])) for p in ("examples", "checks")}
         edit.counts = {"examples": whole + gone["examples"], "pooled": gone["pool"]}
         if erase:
             proposals.delete_stale(tx)
@@ -211,7 +217,7 @@ def _is_empty(edit: Edit) -> bool:
 
 
 def locate(
-    tx: Transaction, place: Place, references: Sequence[Reference], *, removed_too: bool = False
+    edit: Edit, place: Place, references: Sequence[Reference], *, removed_too: bool = False
 ) -> dict[int, int]:
     """The digest of each row that is meant, by its number. Every reference must match."""
     found: dict[int, int] = {}
@@ -221,13 +227,20 @@ def locate(
             for one in references
             if isinstance(one, int) == (key == "number")
         }
-        rows = items.find(tx, place, key, wanted, removed_too=removed_too) if wanted else []
+        rows = items.find(edit.tx, place, key, wanted, removed_too=removed_too) if wanted else []
         if missing := wanted.keys() - {row[2] for row in rows}:
             one = wanted[min(missing)]
             shown = one if isinstance(one, int) else caption(one)
             raise NotFoundError(f"there is no {_NOUNS[place]} {shown!r:.80}")
         found |= {row[0]: row[1] for row in rows}
+    if edit.before.retention.multi_label and place != "pool":  # there is a row for each label
+        found |= {row[0]: row[1] for row in items.find(edit.tx, place, "digest", found.values())}
     return found
+
+
+def _count(edit: Edit, found: dict[int, int]) -> int:
+    """How many items these rows, each with its digest, stand for."""
+    return len(set(found.values())) if edit.before.retention.multi_label else len(found)
 
 
 def _unencoded(tx: Transaction, vectors: dict[int, Packed]) -> dict[int, Item]:

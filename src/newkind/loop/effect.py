@@ -1,6 +1,8 @@
 """Measure what a change did to the answers."""
 
-from dataclasses import dataclass
+import operator
+from collections import Counter
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
@@ -12,80 +14,76 @@ from newkind.loop.snapshot import Snapshot
 from newkind.results import Effect, Hurt
 
 POOL_SAMPLE = 1000
-NOTHING = 0  # no class has this number
 
 Accuracies = tuple[float, float] | tuple[None, None]
 
 
 @dataclass(frozen=True)
 class _Marks:
-    """For each check."""
+    """How a model does on checks. Classes go by the numbers that they have after the change."""
 
-    truth: Ints
-    """A class's number, or NOTHING."""
-    right: Flags
-    """Whether `best` is."""
-    answered: Flags
-
-    def shares(self) -> tuple[float | None, float | None]:
-        """The share that is answered, and its precision."""
-        return _mean(self.answered), _mean(self.right[self.answered])
+    answered: float | None = None
+    precision: float | None = None
+    checks: Counter[int] = field(default_factory=Counter)
+    right: Counter[int] = field(default_factory=Counter)
+    """How many of each class's checks have it as `best`, or among their labels."""
 
 
 def measure(
     before: Snapshot, was: Traffic, after: Snapshot, now: Traffic
 ) -> tuple[Accuracies, Effect]:
     """The accuracy on the old classes before and after, and the rest of the effect."""
-    changed, pooled = 0, min(len(was.pooled), POOL_SAMPLE) if after.encoder else 0
+    changed, pooled = 0, min(len(was.pooled), len(now.pooled), POOL_SAMPLE)
     if pooled:
         # A rebuild gives the same items other vectors.
         sample = was.pooled if before.encoder == after.encoder else now.pooled
-        former, latter = _answers(before, was.pooled[:pooled]), _answers(after, sample[:pooled])
-        changed = sum(now.successors.get(a, a) != b for a, b in zip(former, latter, strict=True))
+        former, latter = (
+            _answers(before, was.pooled[:pooled], now),
+            _answers(after, sample[:pooled], now),
+        )
+        changed = sum(map(operator.ne, former, latter))
     if not len(now.checks):
         return _estimates(before, after), Effect(pooled=pooled, changed=changed)
 
-    old, new = _marks(before, was), _marks(after, now)
-    # The classes are compared on the checks that had a class both before and after.
-    shared = np.intersect1d(was.digests[old.truth != NOTHING], now.digests[new.truth != NOTHING])
-    old_rows, new_rows = np.isin(was.digests, shared), np.isin(now.digests, shared)
-    old_truth = np.array([now.successors.get(n, NOTHING) for n in old.truth.tolist()], np.int64)
+    shared = np.intersect1d(was.digests, now.digests)
+    old, new = _marks(before, was, shared, now), _marks(after, now, shared, now)
+    classes = [number for number in after.labels if old.checks[number] and new.checks[number]]
     hurt = [
-        Hurt(label, int(rows.sum()), right_before, right_after)
-        for number, label in after.labels.items()
-        for rows, former_rows in [
-            (new_rows & (new.truth == number), old_rows & (old_truth == number))
-        ]
-        if rows.sum() == former_rows.sum()
-        and (right_after := int(new.right[rows].sum()))
-        < (right_before := int(old.right[former_rows].sum()))
+        Hurt(after.labels[number], new.checks[number], old.right[number], new.right[number])
+        for number in sorted(classes, key=lambda number: new.right[number] - old.right[number])
+        if old.checks[number] == new.checks[number] and new.right[number] < old.right[number]
     ]
-    hurt.sort(key=lambda one: one.right_after - one.right_before)
-    (answered, precision), (answered_now, precision_now) = old.shares(), new.shares()
-    effect = Effect(
-        len(now.checks), answered, answered_now, precision, precision_now, hurt, pooled, changed
-    )
-    if not len(shared):
+    shares = old.answered, new.answered, old.precision, new.precision
+    effect = Effect(len(now.checks), *shares, hurt, pooled, changed)
+    if not classes:
         return (None, None), effect
-    return (float(old.right[old_rows].mean()), float(new.right[new_rows].mean())), effect
+    accuracy, accuracy_now = (
+        sum(marks.right[n] for n in classes) / sum(marks.checks[n] for n in classes)
+        for marks in (old, new)
+    )
+    return (accuracy, accuracy_now), effect
 
 
-def _marks(snapshot: Snapshot, held: Traffic) -> _Marks:
-    numbers = np.array([*snapshot.labels, NOTHING], np.int64)  # NO_CLASS is the last index
-    if snapshot.classifier is None or not len(held.checks):
-        none = np.zeros(len(held.checks), bool)
-        return _Marks(numbers[held.class_indices], none, none)
+def _marks(snapshot: Snapshot, held: Traffic, shared: Ints, now: Traffic) -> _Marks:
+    """The classes are compared on the checks whose digests are `shared`."""
+    if not len(held.checks):
+        return _Marks()
     scores = snapshot.scores(held.checks)
-    right = scores.argmax(axis=1) == held.class_indices
-    return _Marks(numbers[held.class_indices], right, snapshot.answered(scores))
+    given = snapshot.given(scores)
+    marks = _Marks(_mean(given.sum(axis=1) > 0), _mean(held.truths[given]))
+    rows = np.isin(held.digests, shared)
+    hits = held.truths & (given if snapshot.retention.multi_label else snapshot.candidates(scores))
+    for number, truths, right in zip(
+        snapshot.labels, held.truths[rows].T, hits[rows].T, strict=True
+    ):
+        marks.checks[now.successors.get(number, number)] += int(truths.sum())
+        marks.right[now.successors.get(number, number)] += int(right.sum())
+    return marks
 
 
-def _answers(snapshot: Snapshot, items: Encoded) -> list[int]:
-    if snapshot.classifier is None:
-        return [NOTHING] * len(items)
-    scores = snapshot.scores(items)
-    best = snapshot.classifier.classes[scores.argmax(axis=1)]
-    return list(np.where(snapshot.answered(scores), best, NOTHING).tolist())
+def _answers(snapshot: Snapshot, items: Encoded, now: Traffic) -> list[set[int]]:
+    numbers = np.array([now.successors.get(number, number) for number in snapshot.labels], np.int64)
+    return [set(numbers[row].tolist()) for row in snapshot.given(snapshot.scores(items))]
 
 
 def _estimates(before: Snapshot, after: Snapshot) -> Accuracies:
@@ -95,7 +93,7 @@ def _estimates(before: Snapshot, after: Snapshot) -> Accuracies:
         if snapshot.classifier is None:
             return {}
         held_out = snapshot.classifier.held_out
-        right = held_out.scores.argmax(axis=1) == held_out.class_indices
+        right = held_out.truths[np.arange(len(held_out.numbers)), held_out.scores.argmax(axis=1)]
         return dict(zip(held_out.numbers.tolist(), right.tolist(), strict=True))
 
     was, now = marks(before), marks(after)

@@ -1,43 +1,44 @@
 """Measure a model: on labelled items, or on its own examples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from newkind import progress
 from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation, Outcome, evaluate
 from newkind.items import Item, caption
-from newkind.items.labels import EMPTY, Label, folded
+from newkind.items.labels import Labels, folded
 from newkind.items.pictures import Picture
 from newkind.loop.encoding import check_language
 from newkind.loop.export import thumbnail, thumbnail_of
 from newkind.loop.predict import predict
 from newkind.loop.snapshot import Snapshot
 from newkind.loop.state import State
-from newkind.methods import NO_CLASS
 from newkind.store import checks, examples
 from newkind.store.entries import encoded
 
 
-def on_items(state: State, items: Sequence[Item], labels: Sequence[Label | None]) -> Evaluation:
+def on_items(state: State, items: Sequence[Item], labels: Sequence[Labels | None]) -> Evaluation:
     snapshot = state.snapshot()
-    rows = [row for row, label in enumerate(labels) if label != EMPTY]
-    if not rows:
+    if not (rows := {row: own for row, own in enumerate(labels) if own is not None}):
         raise InputError("nothing to evaluate: there is no row with a label")
     check_language(items, snapshot.encoder)
-    known = {folded(label): label for label in snapshot.classes}
-    truths = {label: known.get(folded(label)) for label in set(labels) if label is not None}
-    predictions = predict(snapshot, [items[row] for row in rows]).predictions
+    known, predictions = (
+        _matcher(snapshot),
+        predict(snapshot, [items[row] for row in rows]).predictions,
+    )
     outcomes = [
         Outcome(
             row + 1,
             caption(items[row]),
-            _listed(None if (label := labels[row]) is None else truths[label]),
-            one,
+            known(own),
+            prediction,
             partial(thumbnail_of, item) if isinstance(item := items[row], Picture) else None,
         )
-        for row, one in zip(rows, predictions, strict=True)
+        for (row, own), prediction in zip(rows.items(), predictions, strict=True)
     ]
     return _evaluation(outcomes, snapshot, len(items))
 
@@ -48,17 +49,19 @@ def on_checks(state: State) -> Evaluation:
     if not rows:
         cause = "examples repeat all its checks" if count else "the model has no check"
         raise InputError(f"nothing to evaluate: {cause}")
-    known = {folded(label): label for label in snapshot.classes}
-    scores = snapshot.scores(encoded([entry for entry, _ in rows.values()]))
+    known, scores = (
+        _matcher(snapshot),
+        snapshot.scores(encoded([entry for entry, _ in rows.values()])),
+    )
     outcomes = [
         Outcome(
             number,
             entry.item,
-            _listed(None if label is None else known.get(folded(label))),
+            known(own),
             prediction,
             partial(thumbnail, state, "checks", number) if entry.form else None,
         )
-        for (number, (entry, label)), prediction in zip(
+        for (number, (entry, own)), prediction in zip(
             rows.items(), snapshot.predictions(scores), strict=True
         )
     ]
@@ -75,29 +78,37 @@ def estimate(state: State) -> Evaluation:
     with progress.task("Estimating"):
         held_out = snapshot.retention.hold_out_all(snapshot.classifier, training)
     holds_pictures = snapshot.encoder is not None and snapshot.encoder.kind == "picture"
-    sizes, numbers = training.sizes, held_out.numbers.tolist()
-    rows = zip(numbers, held_out.class_indices, snapshot.predictions(held_out.scores), strict=True)
+    lone, numbers = training.sizes == 1, held_out.numbers.tolist()
+    rows = zip(numbers, held_out.truths, snapshot.predictions(held_out.scores), strict=True)
     outcomes = [
         Outcome(
             number,
             captions[number],
-            [] if index == NO_CLASS else [snapshot.classes[index]],
+            [snapshot.classes[index] for index in np.flatnonzero(truths)],
             prediction,
             partial(thumbnail, state, "examples", number) if holds_pictures else None,
         )
-        for number, index, prediction in sorted(rows, key=lambda row: row[0])
-        if index == NO_CLASS or sizes[index] > 1  # a lone example has nothing to be known by
+        for number, truths, prediction in sorted(rows, key=lambda row: row[0])
+        if not (truths & lone).any()  # a lone example has nothing to be known by
     ]
     if not outcomes:
         raise InputError("nothing to estimate from: no class has two examples")
     return _evaluation(outcomes, snapshot, len(numbers), estimated=True)
 
 
-def _listed(label: Label | None) -> list[Label]:
-    return [] if label is None else [label]
+def _matcher(snapshot: Snapshot) -> Callable[[Labels], Labels]:
+    """Gives labels in the model's spelling, without those that it lacks."""
+    known = {folded(label): label for label in snapshot.classes}
+    return lambda labels: [known[key] for key in map(folded, labels) if key in known]
 
 
 def _evaluation(
     outcomes: list[Outcome], snapshot: Snapshot, rows: int, *, estimated: bool = False
 ) -> Evaluation:
-    return evaluate(outcomes, snapshot.threshold, estimated=estimated, skipped=rows - len(outcomes))
+    return evaluate(
+        outcomes,
+        snapshot.threshold,
+        estimated=estimated,
+        skipped=rows - len(outcomes),
+        multi_label=snapshot.retention.multi_label,
+    )

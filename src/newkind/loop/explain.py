@@ -78,7 +78,7 @@ def _similar(state: State, item: Encoded) -> list[tuple[Example, float]]:
             numbers = training.numbers[rows[closest]].tolist()
             similar |= dict(zip(numbers, cosines[closest].tolist(), strict=True))
         found = {example.number: example for example in examples.select(tx, numbers=list(similar))}
-    return [(found[number], cosine) for number, cosine in similar.items()]
+    return [(found[number], cosine) for number, cosine in similar.items() if number in found]
 
 
 def _parts(text: str) -> list[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from newkind.items.records import field_name
 from newkind.loop.redact import redact
 from newkind.loop.state import State
 from newkind.plurals import counted
-from newkind.results import Check, PooledItem, Question
+from newkind.results import Check, Example, PooledItem, Question
 from newkind.store import checks, examples, history, items, pool, proposals, settings
 
 log = logging.getLogger("newkind")
@@ -32,22 +32,32 @@ def export_examples(state: State, target: Target, none: str | None) -> int:
         numbers = [row.number for row in rows if not isinstance(row.item, str | dict)]
         held = items.held(tx, "examples", numbers).values()
     labels = [row.label for row in rows]
+    is_rasa = Path(target).suffix.lower() in (".yml", ".yaml")
+    if retention.multi_label and (is_rasa or held):
+        raise InputError(
+            Path(target),
+            ": this format cannot hold "
+            + ("several labels" if is_rasa else "pictures with several labels"),
+        )
     if pictures := [item for item in held if isinstance(item, Picture)]:
         notes = formats.write_pictures(target, pictures, labels, none=none)
-    elif Path(target).suffix.lower() not in (".yml", ".yaml") and dict in (
-        type(r.item) for r in rows
-    ):
-        spelled = _spelled(labels, none)
-        notes = _table(state, target, ["label"], [(r.item, spelled(r.label)) for r in rows])
+    elif retention.multi_label or (dict in (type(row.item) for row in rows) and not is_rasa):
+        cells = _label_cells(state, rows, none)
+        notes = _table(
+            state,
+            target,
+            ["label"],
+            [(row.item, cell) for row, cell in zip(rows, cells, strict=True)],
+        )
     else:
         notes = formats.write_examples(
             target, [caption(row.item) for row in rows], labels, none=none
         )
-    if none is None and None in labels:
+    if none is None and None in labels and not retention.multi_label:
         count = counted(labels.count(None), "example")
         marked = f"The label {formats.none_label(target)} marks {count}"
         notes.append(Message(f"{marked} of no class; ", Option("none"), " sets another."))
-    if learned > len(rows):
+    if learned > len(rows) and not retention.multi_label:
         notes.append(f"The model keeps only {len(rows):,} of the {learned:,} that it learned.")
     for note in notes:
         log.info("%s", note)
@@ -69,7 +79,7 @@ def export_pool(state: State, target: Target) -> int:
     with state.store.read() as tx:
         found = proposals.select(tx, members=0)
         names: dict[int | None, Label] = {proposal.id: proposal.name for proposal in found}
-        pooled = pool.select(tx)
+        pooled, several = pool.select(tx), state.retention(tx).multi_label
     columns = [
         "id",
         "time",
@@ -89,7 +99,7 @@ def export_pool(state: State, target: Target) -> int:
             one.unknown,
             one.proposal,
             names.get(one.proposal),
-            one.label,
+            one.labels if several else one.label,
             one.best,
             one.confidence and round(one.confidence, 4),
             one.revision,
@@ -102,8 +112,8 @@ def export_pool(state: State, target: Target) -> int:
 def export_checks(state: State, target: Target, none: str | None) -> int:
     with state.store.read() as tx:
         held = checks.select(tx)
-    spelled = _spelled([one.label for one in held], none)
-    rows = [(one.item, spelled(one.label), one.id, _time(one)) for one in held]
+    cells = _label_cells(state, held, none)
+    rows = [(one.item, cell, one.id, _time(one)) for one, cell in zip(held, cells, strict=True)]
     return _write(state, target, ["label", "id", "time"], rows)
 
 
@@ -143,11 +153,13 @@ def _table(
     return writer.notes
 
 
-def _spelled(labels: Sequence[Label | None], none: str | None) -> Callable[[Label | None], Label]:
+def _label_cells(state: State, rows: Sequence[Example | Check], none: str | None) -> list[Any]:
+    if state.snapshot().retention.multi_label:
+        return [row.labels for row in rows]
     marker = formats.NONE_LABEL if none is None else none
-    if any(label is not None and folded(label) == folded(marker) for label in set(labels)):
+    if folded(marker) in {folded(label) for row in rows for label in row.labels}:
         raise InputError(f"{marker!r} is a class; pass ", Option("none"), " with another label")
-    return lambda label: marker if label is None else label
+    return [marker if row.label is None else row.label for row in rows]
 
 
 def _time(row: PooledItem | Check) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from newkind.errors import InputError, ManyClassesError, Message, Option
 from newkind.items import Id, Item, caption, is_blank
 from newkind.items.cleaning import digest
-from newkind.items.labels import EMPTY, Label, folded
+from newkind.items.labels import Label, Labels, folded
 from newkind.loop.change import Edit, change
 from newkind.loop.encoding import Workers, check_language
 from newkind.loop.labels import check_one_type
@@ -33,13 +33,13 @@ _REMARKS = {
 MANY_CLASSES = 1000  # new ones that have one or two examples each
 
 Pair = tuple[int, str | None]
-"""An item's digest, with its folded label."""
+"""An item's digest, with a folded label or None for no class."""
 
 
 def learn(
     state: State,
     items: Sequence[Item],
-    labels: Sequence[Label | None],
+    labels: Sequence[Labels | None],
     ids: Sequence[Id | None],
     times: Sequence[float],
     workers: Workers | None = None,
@@ -48,79 +48,83 @@ def learn(
     many_classes: bool = False,
 ) -> Change:
     blank = list(map(is_blank, items))
-    usable = [row for row in range(len(items)) if not blank[row] and labels[row] != EMPTY]
+    usable = {row: own for row, own in enumerate(labels) if own is not None and not blank[row]}
     if not usable:
         cause = "every row has a blank text or an empty label" if items else "there are no rows"
         raise InputError(f"nothing to learn: {cause}")
-    uses = Counter(label for row in usable if (label := labels[row]) is not None)
-    keys = {label: folded(label) for label in uses} | {None: None}
-    pairs: dict[int, Pair] = {row: (digest(items[row]), keys[labels[row]]) for row in usable}
-    firsts = {pair: row for row, pair in reversed(pairs.items())}
+    uses = Counter(label for own in usable.values() for label in own)
+    keys, digests = (
+        {label: folded(label) for label in uses},
+        {row: digest(items[row]) for row in usable},
+    )
+    pairs: list[tuple[int, Pair]] = [
+        (row, (digests[row], key))
+        for row, own in usable.items()
+        for key in [keys.get(one) for one in own] or [None]
+    ]
+    firsts = {pair: row for row, pair in reversed(pairs)}
 
     with state.reading() as (tx, snapshot):
         held = _held(tx, snapshot, firsts)
     check_one_type([*snapshot.classes, *uses])
     named, old = {key: label for label, key in keys.items()}, set(map(folded, snapshot.classes))
-    sizes = Counter(
-        label for _, key in firsts if (label := named[key]) is not None and key not in old
-    )
+    sizes = Counter(named[key] for _, key in firsts if key is not None and key not in old)
     snapshot.retention.check_new_classes(sizes)
     if not many_classes:
         _check_plausible(sizes)
 
     # Encoding is slow, so it comes before the edit.
-    new = [items[row] for pair, row in firsts.items() if pair not in held][::-1]
-    check_language(new, snapshot.encoder)
-    identity = snapshot.retention.encoder_for(new, snapshot.encoder)
     encoded: dict[int, tuple[Packed, bytes | None]] = {}
 
-    def encode(held: set[Pair]) -> None:
-        rows = sorted(
-            row for pair, row in firsts.items() if pair not in held and row not in encoded
-        )
-        some = [items[row] for row in rows]
-        vectors = state.encoders.packed(identity, some, workers) if some else []
-        encoded.update(
-            zip(rows, zip(vectors, snapshot.retention.files(some), strict=True), strict=True)
-        )
+    def missing() -> dict[int, Item]:
+        rows = sorted(row for pair, row in firsts.items() if pair not in held)
+        return {digests[row]: items[row] for row in rows if digests[row] not in encoded}
 
-    encode(held)
+    def encode(some: dict[int, Item]) -> None:
+        packed = state.encoders.packed(identity, list(some.values()), workers) if some else []
+        files = snapshot.retention.files(list(some.values()))
+        encoded.update(zip(some, zip(packed, files, strict=True), strict=True))
+
+    new = missing()
+    check_language(list(new.values()), snapshot.encoder)
+    identity = snapshot.retention.encoder_for(list(new.values()), snapshot.encoder)
+    encode(new)
     conflicts: dict[int, Item] = {}
 
     def step(edit: Edit) -> None:
+        nonlocal held
         if edit.before.revision != snapshot.revision:  # a repeat may have been forgotten since
-            encode(_held(edit.tx, edit.before, firsts))
+            held = _held(edit.tx, edit.before, firsts)
+            encode(missing())
         state.encoders.record(edit.tx, identity)
         # The commonest spelling of a new label names its class, whatever the order of the rows.
         numbers = edit.ensure_classes(sorted(uses, key=lambda label: (-uses[label], label)))
+        fresh = {pair: row for pair, row in firsts.items() if pair not in held}
         rows = [
-            (
-                Entry.of(items[row], own, vector, ids[row], times[row], file),
-                numbers[key] if key else None,
-            )
-            for row, (own, key) in pairs.items()
-            if row in encoded or ids[row] is not None
-            for vector, file in [encoded.get(firsts[own, key], (Packed(), None))]
+            (Entry.of(items[row], own, packed, ids[row], times[row], file), numbers.get(key or ""))
+            for row, (own, key) in pairs
+            if fresh.get((own, key)) == row or ids[row] is not None
+            for packed, file in [encoded.get(own, (Packed(), None))]
         ]
         corrected = examples.withdraw(edit.tx, edit.number, rows)
         added = edit.learn(rows)
         if closed:
-            settings.set_policy(
-                edit.tx, edit.number, replace(edit.before.checkpoint.policy, reject_share=0)
-            )
+            policy = replace(edit.before.checkpoint.policy, reject_share=0)
+            settings.set_policy(edit.tx, edit.number, policy)
         pool.remove_learned(edit.tx, edit.number)
         examples.inherit_ids(edit.tx, edit.number)
 
+        if snapshot.retention.multi_label:
+            added = len({own for own, _ in fresh})
+        else:
+            counts = Counter(own for own, _ in _held(edit.tx, edit.before, firsts) or firsts)
+            conflicts.update({own: items[row] for row, own in digests.items() if counts[own] > 1})
         spellings = {folded(label): label for label in sorted(uses, key=uses.__getitem__)}
         spellings |= {folded(label): label for label in edit.before.classes}
-        label_counts = Counter(own for own, _ in _held(edit.tx, edit.before, firsts) or firsts)
-        conflicts.update(
-            {own: items[row] for (own, _), row in firsts.items() if label_counts[own] > 1}
-        )
         edit.counts = {
             "examples": added,
             "new_classes": len(numbers) - len(edit.before.labels),
-            "no_class": sum(pairs[row][1] is None for row in encoded),
+            "no_class": sum(key is None for _, key in fresh),
             "repeats": len(usable) - added,
             "blank_items": sum(blank),
             "empty_labels": len(items) - len(usable) - sum(blank),

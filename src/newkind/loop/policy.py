@@ -72,7 +72,7 @@ def calibrate(state: State, precision: float | None, own: Mapping[Label, float] 
                 cause = (
                     f"it has under {FEWEST_POOLED} items"
                     if few
-                    else "that needs examples to hold out"
+                    else "that needs examples of one label each to hold out"
                 )
                 raise InputError(
                     f"cannot calibrate to the pool, as {cause}, and there is no check", *_ADDING

@@ -114,7 +114,7 @@ class Pool:
         """
         return questions.choose_questions(self._state(), count, checks)
 
-    def label(self, labels: Mapping[int, Label | None], *, learn: bool = False) -> Change:
+    def label(self, labels: Mapping[int, Any], *, learn: bool = False) -> Change:
         """Give items their labels, by number. None is no class.
 
         Those that can be drawn as checks become checks, and the rest examples. Pass `learn` for

@@ -81,4 +81,7 @@ def predict(
 
 
 def _row(entry: Entry, one: Prediction, snapshot: Snapshot) -> pool.Row:
-    return pool.Row(entry, one.label is None, one.best, one.confidence, snapshot.revision)
+    answers = dict.fromkeys(one.labels, one.confidence)
+    if len(answers) > 1:
+        answers = {label: chance for label, chance in one.ranking if label in answers}
+    return pool.Row(entry, answers, one.best, one.confidence, snapshot.revision)

@@ -6,6 +6,8 @@ from itertools import zip_longest
 from numbers import Integral
 from typing import TypeVar
 
+import numpy as np
+
 from newkind.errors import InputError, NotFoundError
 from newkind.items.labels import Label, folded
 from newkind.loop.change import Edit, change
@@ -14,6 +16,7 @@ from newkind.loop.state import State
 from newkind.plurals import counted
 from newkind.results import Change, Proposal
 from newkind.store import Transaction, classes, examples, items, pool, proposals
+from newkind.store.entries import encoded
 from newkind.store.proposals import Draft
 
 Part = TypeVar("Part")
@@ -136,7 +139,13 @@ def _decide(edit: Edit, chosen: Sequence[Proposal], by_class: Mapping[int, int |
     """Learn pooled items, each under its class's number. Returns how many were new."""
     entries = pool.entries(edit.tx, by_class)
     items.remove(edit.tx, "pool", edit.number, by_class.keys() - pool.checked(edit.tx, by_class))
-    added = edit.learn([(entry, by_class[number]) for number, entry in entries.items()])
+    rows = [(entry, by_class[number]) for number, entry in entries.items()]
+    if (before := edit.before).retention.multi_label and entries:
+        # Or the items would teach that the classes which they already have do not apply.
+        held, numbers = list(entries.values()), list(before.labels)
+        pairs = np.argwhere(before.given(before.scores(encoded(held)))).tolist()
+        rows += [(held[row], numbers[index]) for row, index in pairs]
+    added = edit.learn(rows)
     examples.inherit_ids(edit.tx, edit.number)
     proposals.remove(edit.tx, edit.number, [proposal.id for proposal in chosen])
     return added

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from newkind.errors import InputError, NotFoundError
 from newkind.items.checking import as_labels
-from newkind.items.labels import EMPTY, Label, folded
+from newkind.items.labels import folded
 from newkind.loop import checks
 from newkind.loop.change import Edit, change
 from newkind.loop.snapshot import Snapshot
@@ -57,7 +58,14 @@ def choose_questions(state: State, count: int, share: float) -> list[Question]:
     chosen = []
     if others and (rest := count - len(drawn) if share < 1 else 0):
         candidates = encoded([latest[number] for number in others])
-        rows = choose(candidates, snapshot.scores(candidates), snapshot.threshold, rest, dismissed)
+        rows = choose(
+            candidates,
+            snapshot.scores(candidates),
+            snapshot.threshold,
+            rest,
+            dismissed,
+            multi_label=snapshot.retention.multi_label,
+        )
         chosen = [others[row] for row in rows.tolist()]
     # Spread evenly, so that whoever stops early has answered some of each kind.
     places = {n: (i + 0.5) / len(some) for some in (chosen, drawn) for i, n in enumerate(some)}
@@ -75,18 +83,23 @@ def choose_questions(state: State, count: int, share: float) -> list[Question]:
             one.best,
             one.confidence,
             n in reserved,
-            [c for c, _ in one.top(CHOICES)],
+            [c for c, _ in one.top(max(CHOICES, len(one.labels)))],
+            one.labels,
         )
         for n, one in zip(numbers, predictions, strict=True)
         if n in shown
     ]
 
 
-def label(state: State, labels: Mapping[int, Label | None], *, learn: bool) -> Change:
+def label(state: State, labels: Mapping[int, Any], *, learn: bool) -> Change:
     if not isinstance(labels, Mapping) or not all(isinstance(n, Integral) for n in labels):
         raise InputError("give a label for each pooled item's number, such as {17: 'refund'}")
-    pairs = zip(map(int, labels), as_labels(list(labels.values()), len(labels)), strict=True)
-    if not (given := {number: one for number, one in pairs if one != EMPTY}):
+    checked = as_labels(
+        list(labels.values()), len(labels), several=state.snapshot().retention.multi_label
+    )
+    if not (
+        given := {int(n): own for n, own in zip(labels, checked, strict=True) if own is not None}
+    ):
         raise InputError("there is no label to take")
 
     def step(edit: Edit) -> None:
@@ -99,9 +112,11 @@ def label(state: State, labels: Mapping[int, Label | None], *, learn: bool) -> C
             n for n, entry in entries.items() if not learn and _is_reserved(entry, edit.before)
         }
         taught = {n: given[n] for n in entries if n not in drawn}
-        numbers = edit.ensure_classes(one for one in taught.values() if one is not None)
+        numbers = edit.ensure_classes(one for own in taught.values() for one in own)
         rows = [
-            (entries[n], None if one is None else numbers[folded(one)]) for n, one in taught.items()
+            (entries[n], number)
+            for n, own in taught.items()
+            for number in [numbers.get(folded(one)) for one in own] or [None]
         ]
         examples.withdraw(edit.tx, edit.number, rows)
         items.remove(edit.tx, "pool", edit.number, taught)

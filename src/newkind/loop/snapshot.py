@@ -14,6 +14,7 @@ from newkind.loop.calibration import Calibrated
 from newkind.loop.encoding import Encoders
 from newkind.loop.retention import Mode, Retention
 from newkind.methods import Classifier
+from newkind.methods.calibration import Calibration
 from newkind.methods.threshold import for_share, rejected_share
 from newkind.results import Prediction, Promise
 from newkind.store import DamageError
@@ -92,25 +93,38 @@ class Snapshot:
             return np.zeros((len(items), 0), np.float32)
         return self.classifier.scores(items)
 
-    def answered(self, scores: Floats) -> Flags:
-        """Which items get their best class as their label."""
+    def candidates(self, scores: Floats) -> Flags:
+        """(items, classes): the classes that each item could be given."""
+        if self.classifier is None or not len(scores):
+            return np.zeros(scores.shape, bool)
+        return self._calibration.candidates(scores)
+
+    def given(self, scores: Floats) -> Flags:
+        """(items, classes): the classes that each item is given. One that gets none is unknown."""
+        if self.classifier is None or not len(scores):
+            return np.zeros(scores.shape, bool)
         # The threshold always applies: checks cannot vouch for items unlike any of them.
-        answered = scores.max(axis=1, initial=-np.inf) >= self.threshold
+        given = self._calibration.given(scores, self.threshold)
         if self.cuts is not None:
-            answered &= self._confidences(scores).max(axis=1) >= self.cuts[scores.argmax(axis=1)]
-        return np.asarray(answered)
+            given &= self._calibration.confidences(scores) >= self.cuts
+        return given
 
     def predictions(self, scores: Floats) -> list[Prediction]:
         if self.classifier is None:
             return [Prediction(None, None, 0.0, 0.0) for _ in scores]
-        confidences, classes = self._confidences(scores), self.classes
+        confidences, classes = self._calibration.confidences(scores), self.classes
+        labels: list[list[Label]] = [[] for _ in scores]
+        rows, indices = self.given(scores).nonzero()
+        order = np.argsort(-scores[rows, indices], kind="stable")
+        for row, index in zip(rows[order].tolist(), indices[order].tolist(), strict=True):
+            labels[row].append(classes[index])
         return [
             Prediction(
-                classes[best] if answered else None, classes[best], chance, top, classes, row
+                own[0] if own else None, classes[best], chance, top, classes, row, tuple(own[1:])
             )
-            for best, answered, top, chance, row in zip(
+            for best, own, top, chance, row in zip(
                 scores.argmax(axis=1).tolist(),
-                self.answered(scores).tolist(),
+                labels,
                 scores.max(axis=1).tolist(),
                 confidences.max(axis=1).tolist(),
                 confidences,
@@ -118,10 +132,9 @@ class Snapshot:
             )
         ]
 
-    def _confidences(self, scores: Floats) -> Floats:
+    @cached_property
+    def _calibration(self) -> Calibration:
         if self.calibrated:
-            return self.calibrated.calibration.confidences(scores)
+            return self.calibrated.calibration
         own = cast("Classifier", self.classifier).calibration
-        return (own.closed() if self.checkpoint.policy.reject_share == 0 else own).confidences(
-            scores
-        )
+        return own.closed() if self.checkpoint.policy.reject_share == 0 else own

@@ -173,4 +173,5 @@ class State:
             lambda: self.encoders.names(list(labels.values()), descriptions, encoder),
             digests,
             np.array([number in described for number in labels], bool),
+            multi_label=bool(settings.get(tx, "multi_label")),
         )

@@ -12,7 +12,8 @@ from newkind.arrays import Ints, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.items.records import field_name
 from newkind.results import Example
-from newkind.store import items
+from newkind.store import items, settings
+from newkind.store.classes import labels as class_labels
 from newkind.store.database import AMONG, Transaction
 from newkind.store.entries import COLUMNS, SLOTS, Entry, encoded, moment
 
@@ -73,21 +74,25 @@ def inherit_ids(tx: Transaction, change: int) -> None:
     )
 
 
-def move(tx: Transaction, change: int, numbers: Iterable[int], target: int | None) -> int:
-    """Put examples under the class numbered `target`. Returns how many."""
+def move(
+    tx: Transaction, change: int, numbers: Iterable[int], targets: Iterable[int | None]
+) -> int:
+    """Put examples under the classes with these numbers. Returns how many examples."""
     moved = items.remove(tx, "examples", change, numbers := list(numbers))
-    tx.run(
-        f"INSERT OR IGNORE INTO examples (class, added, {COLUMNS}) SELECT ?, removed, {COLUMNS} "
-        f"FROM examples WHERE number {AMONG} ORDER BY number",
-        *(target, numbers),
-    )
-    tx.run(
-        "INSERT OR IGNORE INTO ids SELECT new.number, id, ?, NULL FROM examples old "
-        "CROSS JOIN ids ON example = old.number AND ids.removed IS NULL CROSS JOIN examples new "
-        "ON new.digest = old.digest AND new.class IS ? AND new.removed IS NULL "
-        f"WHERE old.number {AMONG} ORDER BY ids.rowid",
-        *(change, target, numbers),
-    )
+    for target in targets:
+        tx.run(
+            f"INSERT OR IGNORE INTO examples (class, added, {COLUMNS}) "
+            f"SELECT ?, removed, {COLUMNS} FROM examples WHERE number {AMONG} ORDER BY number",
+            *(target, numbers),
+        )
+        tx.run(
+            "INSERT OR IGNORE INTO ids SELECT new.number, id, ?, NULL FROM examples old "
+            "CROSS JOIN ids ON example = old.number AND ids.removed IS NULL "
+            "CROSS JOIN examples new "
+            "ON new.digest = old.digest AND new.class IS ? AND new.removed IS NULL "
+            f"WHERE old.number {AMONG} ORDER BY ids.rowid",
+            *(change, target, numbers),
+        )
     return moved
 
 
@@ -136,23 +141,29 @@ def select(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[Example]:
-    """Oldest first."""
-    filters = {f"class {AMONG}": classes, f"examples.number {AMONG}": numbers}
+    """Oldest first. In a model of several labels, the rows of one item are one example."""
+    filters = {f"class {AMONG}": classes, f"number {AMONG}": numbers}
     given: dict[str, object] = {test: value for test, value in filters.items() if value is not None}
     given |= {"instr(casefold(item), ?)": search.casefold()} if search else {}
+    same = "digest" if settings.get(tx, "multi_label") else "number"
     rows = tx.run(
-        f"""SELECT examples.number, label, time, (SELECT json_group_array(id) FROM (SELECT id FROM
-            ids WHERE example = examples.number AND removed IS NULL ORDER BY rowid)),
-        {items.given_columns("examples")}
-        FROM examples LEFT JOIN classes ON class = classes.number AND classes.removed IS NULL
-        WHERE {" AND ".join(["examples.removed IS NULL", *given])} ORDER BY 1 LIMIT ? OFFSET ?""",
+        f"""SELECT min(number), time, (SELECT json_group_array(class) FROM examples own
+            WHERE own.{same} = examples.{same} AND removed IS NULL),
+        (SELECT json_group_array(id) FROM (SELECT id FROM ids
+            WHERE example = number AND removed IS NULL ORDER BY rowid)),
+        {items.given_columns("examples")} FROM examples
+        WHERE {" AND ".join(["removed IS NULL", *given])}
+        GROUP BY {same} ORDER BY 1 LIMIT ? OFFSET ?""",
         *(*given.values(), -1 if limit is None else limit, offset),
     )
-    return [
-        Example(number, items.given(*item), label, next(iter(ids), None), moment(time), ids)
-        for number, label, time, listed, *item in rows
-        for ids in [json.loads(listed)]
-    ]
+    names, found = class_labels(tx), []
+    for number, time, own, listed, *item in rows:
+        labels, ids = sorted(names[one] for one in json.loads(own) if one), json.loads(listed)
+        label, first_id = next(iter(labels), None), next(iter(ids), None)
+        found.append(
+            Example(number, items.given(*item), label, first_id, moment(time), ids, labels)
+        )
+    return found
 
 
 def shuffled(tx: Transaction, indices: Mapping[int, int]) -> tuple[Ints, Ints, Ints]:

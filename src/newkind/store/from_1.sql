@@ -45,7 +45,7 @@ CREATE TABLE checks (
 );
 CREATE INDEX checks_by_digest ON checks (digest);
 
-ALTER TABLE pool ADD COLUMN answered INTEGER;
+ALTER TABLE pool ADD COLUMN answers TEXT;
 ALTER TABLE pool ADD COLUMN best INTEGER;
 ALTER TABLE pool ADD COLUMN confidence REAL;
 ALTER TABLE pool ADD COLUMN revision TEXT;
@@ -89,10 +89,11 @@ CREATE TABLE traffic (
     best INTEGER NOT NULL,
     items INTEGER NOT NULL,
     unknown INTEGER NOT NULL,
+    answers INTEGER NOT NULL,
     confidence REAL NOT NULL,
     PRIMARY KEY (day, best)
 );
-INSERT INTO traffic SELECT day, 0, items, unknown, 0 FROM former;
+INSERT INTO traffic SELECT day, 0, items, unknown, 0, 0 FROM former;
 DROP TABLE former;
 CREATE TABLE counted (number INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE);
 

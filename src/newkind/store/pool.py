@@ -1,5 +1,6 @@
 """The pooled items of a model."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +23,8 @@ class Row:
     """A collected item, with what was predicted."""
 
     entry: Entry
-    unknown: bool
+    answers: Mapping[Label, float]
+    """The classes that it was given, each with its confidence."""
     best: Label | None
     confidence: float
     revision: str | None
@@ -49,20 +51,21 @@ def add(tx: Transaction, rows: Sequence[Row], *, known: bool) -> None:
     numbers = classes.numbers(tx)
     tx.run_each(
         f"""INSERT OR IGNORE INTO pool
-        (unknown, answered, id, best, confidence, revision, {COLUMNS})
-        SELECT ?1, NOT ?1, ?2, ?5, ?6, ?7, {SLOTS} WHERE coalesce(
+        (unknown, id, best, confidence, revision, answers, {COLUMNS})
+        SELECT ?1, ?2, ?5, ?6, ?7, ?8, {SLOTS} WHERE coalesce(
             (SELECT min(?2 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM ids WHERE example = number
                 AND CAST(id AS TEXT) = CAST(?2 AS TEXT) AND ids.removed IS NULL))
             FROM examples WHERE digest = ?3 AND examples.removed IS NULL), ?1 OR ?4)""",
         (
             (
-                r.unknown,
+                not r.answers,
                 e.id,
                 e.digest,
                 known,
                 numbers.get(r.best),
                 r.confidence,
                 r.revision,
+                json.dumps([numbers[label] for label in r.answers if label in numbers]),
                 *e.columns,
             )
             for r in rows
@@ -115,29 +118,32 @@ def select(
     only, labels = only or Filter(), labels or classes.present_labels(tx)
     conditions: dict[str, Any] = {
         "unknown = ?": only.unknown,
-        f"answered AND best {AMONG}": only.answered_as,
+        f"EXISTS (SELECT 1 FROM json_each(answers) WHERE value {AMONG})": only.answered_as,
         "instr(casefold(item || ' ' || coalesce(id, '')), ?)": only.search.casefold() or None,
         "time >= ?": only.since,
         "time < ?": only.until,
         f"number {AMONG}": only.numbers,
         "proposal = ?": proposal,
     }
-    given = {test: value for test, value in conditions.items() if value is not None}
+    tests = {test: value for test, value in conditions.items() if value is not None}
     order = (
         "rank" if proposal else "confidence NULLS LAST, number" if least_sure_first else "number"
     )
     rows = tx.run(
-        "SELECT number, id, time, unknown, proposal, answered, best, confidence, revision, "
-        f"{items.given_columns('pool')} FROM {' AND '.join([_WITH_MEMBERS, *given])} "
+        "SELECT number, id, time, unknown, proposal, answers, best, confidence, revision, "
+        f"{items.given_columns('pool')} FROM {' AND '.join([_WITH_MEMBERS, *tests])} "
         f"ORDER BY {order} LIMIT ? OFFSET ?",
-        *(*given.values(), -1 if limit is None else limit, offset),
+        *(*tests.values(), -1 if limit is None else limit, offset),
     )
     return [
         PooledItem(
             *(number, items.given(*item), own_id, moment(time), bool(unknown), holder),
-            *(labels.get(best) if answered else None, labels.get(best), chance, revision),
+            *(next(iter(given), None), labels.get(best), chance, revision, given),
         )
-        for number, own_id, time, unknown, holder, answered, best, chance, revision, *item in rows
+        for number, own_id, time, unknown, holder, answers, best, chance, revision, *item in rows
+        for given in [
+            list(dict.fromkeys(labels[n] for n in json.loads(answers or "[]") if n in labels))
+        ]
     ]
 
 

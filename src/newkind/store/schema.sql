@@ -96,7 +96,7 @@ CREATE TABLE pool (
     reading TEXT,
     field_vectors BLOB,
     -- What was predicted when it was collected:
-    answered INTEGER,
+    answers TEXT,  -- JSON: the numbers of the classes that it was given
     best INTEGER,  -- a class's number
     confidence REAL,
     revision TEXT
@@ -166,7 +166,8 @@ CREATE TABLE traffic (
     best INTEGER NOT NULL,  -- a class's number, or 0
     items INTEGER NOT NULL,
     unknown INTEGER NOT NULL,
-    confidence REAL NOT NULL,  -- the sum over the answered items
+    answers INTEGER NOT NULL,  -- items that were given this class, best or not
+    confidence REAL NOT NULL,  -- the sum over the answers
     PRIMARY KEY (day, best)
 );
 

@@ -32,7 +32,10 @@ def put(tx: Transaction, name: str, value: Any) -> None:
 
 
 def mode(tx: Transaction) -> dict[str, Any]:
-    return {name: get(tx, name) for name in ("method", "memory", "keep_examples", "settings")}
+    return {
+        name: get(tx, name)
+        for name in ("method", "memory", "keep_examples", "settings", "multi_label")
+    }
 
 
 def policy(tx: Transaction) -> Policy:

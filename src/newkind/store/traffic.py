@@ -19,18 +19,21 @@ REMEMBERED = 1_000_000  # ids
 def add(tx: Transaction, rows: Sequence[Row]) -> None:
     """An item that has been counted under its id is not counted again."""
     numbers = classes.numbers(tx)
-    totals: dict[tuple[float, int], list[float]] = defaultdict(lambda: [0, 0, 0])
-    for row in rows:
-        if _is_new(tx, row.entry):
-            total = totals[row.entry.time // DAY, numbers.get(row.best, 0)]
-            total[0] += 1
-            total[1] += row.unknown
-            total[2] += 0 if row.unknown else row.confidence
+    totals: dict[tuple[float, int], list[float]] = defaultdict(lambda: [0, 0, 0, 0])
+    for row in filter(lambda row: _is_new(tx, row.entry), rows):
+        day = row.entry.time // DAY
+        total = totals[day, numbers.get(row.best, 0)]
+        total[0] += 1
+        total[1] += not row.answers
+        for label, confidence in row.answers.items():
+            total = totals[day, numbers.get(label, 0)]
+            total[2] += 1
+            total[3] += confidence
     tx.run("DELETE FROM counted WHERE number <= (SELECT max(number) FROM counted) - ?", REMEMBERED)
     tx.run_each(
-        "INSERT INTO traffic VALUES (?, ?, ?, ?, ?) ON CONFLICT (day, best) DO UPDATE "
+        "INSERT INTO traffic VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (day, best) DO UPDATE "
         "SET items = items + excluded.items, unknown = unknown + excluded.unknown, "
-        "confidence = confidence + excluded.confidence",
+        "answers = answers + excluded.answers, confidence = confidence + excluded.confidence",
         [
             (moment(day * DAY).date().isoformat(), best, *total)
             for (day, best), total in totals.items()
@@ -43,10 +46,10 @@ def by_class(tx: Transaction) -> list[ClassTraffic]:
     labels = classes.present_labels(tx)
     counts: Counter[tuple[str, Label | None]] = Counter()
     sums: dict[tuple[str, Label | None], float] = defaultdict(float)
-    for day, best, items, unknown, confidence in tx.run("SELECT * FROM traffic"):
+    for day, best, _, unknown, answers, confidence in tx.run("SELECT * FROM traffic"):
         counts[day, None] += unknown
         if best in labels:
-            counts[day, labels[best]] += items - unknown
+            counts[day, labels[best]] += answers
             sums[day, labels[best]] += confidence
     return [
         ClassTraffic(

@@ -66,6 +66,7 @@ class Retention(ABC):
     relearns = False
     """Whether it learns from its examples alone, so that one of them can be taken back."""
     keeps_checks = True
+    multi_label = False
     undo_depth: int
     reason: Message
     """Why it cannot do all that the default does."""

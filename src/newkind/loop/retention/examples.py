@@ -22,10 +22,16 @@ class Examples(Retention):
     method: type[Refitting]
 
     def __init__(
-        self, name: str, method: type[Refitting], encoders: Encoders, memory: int | None
+        self,
+        name: str,
+        method: type[Refitting],
+        encoders: Encoders,
+        memory: int | None,
+        *,
+        multi_label: bool,
     ) -> None:
         super().__init__(name, method, encoders)
-        self._memory = memory
+        self._memory, self.multi_label = memory, multi_label
         self.undo_depth = 1 if memory else UNDO_DEPTH  # undo holds on to all that a change let go
 
     def learned_already(
@@ -72,7 +78,7 @@ def move_examples(
     numbers = examples.of_classes(tx, sources)
     if target is None:
         return items.remove(tx, "examples", change, numbers)
-    return examples.move(tx, change, numbers, target)
+    return examples.move(tx, change, numbers, [target])
 
 
 def within_memory(training: TrainingSet, memory: int) -> Flags:

@@ -25,6 +25,7 @@ class Mode:
     memory: int | None = None
     keep_examples: bool | None = None
     settings: Mapping[str, Any] | None = None
+    multi_label: bool | None = None
 
     def __post_init__(self) -> None:
         memory = self.memory
@@ -42,7 +43,13 @@ class Mode:
 
     @classmethod
     def stored(cls, mode: Mapping[str, Any]) -> Self:
-        return cls(mode["method"], mode["memory"], mode["keep_examples"], mode["settings"])
+        return cls(
+            mode["method"],
+            mode["memory"],
+            mode["keep_examples"],
+            mode["settings"],
+            bool(mode["multi_label"]),
+        )
 
     def completed(self) -> dict[str, Any]:
         """Every option as a new file stores it, so that later defaults do not change a model."""
@@ -56,7 +63,18 @@ class Mode:
             own = network.settings_type.checked(self.settings or {}).model_dump(mode="json")
         elif self.settings:
             raise InputError(f"name the method that the settings are for; {method} has no settings")
-        return {"method": method, "memory": memory, "keep_examples": keep, "settings": own}
+        if self.multi_label and (network or memory or not keep):
+            raise InputError(
+                Option("multi_label", True), " needs the default method, and all examples kept"
+            )
+        several = bool(self.multi_label)
+        return {
+            "method": method,
+            "memory": memory,
+            "keep_examples": keep,
+            "settings": own,
+            "multi_label": several,
+        }
 
     def check_against(self, stored: Mapping[str, Any], path: Path | None) -> None:
         """Refuse a file that was started with other options."""
@@ -66,6 +84,7 @@ class Mode:
             raise InputError(model, f" learns by the method {method}, not {wanted}")
         mine = self.completed()["settings"]
         pairs = [(name, stored[name], getattr(self, name)) for name in ("memory", "keep_examples")]
+        pairs += [("multi_label", bool(stored["multi_label"]), self.multi_label)]
         pairs += [(name, stored["settings"].get(name), mine[name]) for name in self.settings or ()]
         for name, held, given in pairs:
             if given not in (None, held):
@@ -88,7 +107,7 @@ class Mode:
             from newkind.loop.retention.sums import OnlySums
 
             return OnlySums(name, method, encoders)
-        return Examples(name, method, encoders, self.memory)
+        return Examples(name, method, encoders, self.memory, multi_label=bool(self.multi_label))
 
 
 def _network(name: str) -> "type[Network] | None":
