@@ -27,6 +27,7 @@ from newkind.loop.state import State
 from newkind.loop.status import Status, status
 from newkind.results import Change, Example, Explanation, Island, Prediction, Promise, Proposal
 from newkind.store import Transaction, classes, examples, history, settings
+from newkind.store.items import field_names
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -248,8 +249,8 @@ class Model:
 
     @property
     def fields(self) -> list[str]:
-        """The names of the fields in its latest examples that are records."""
-        return self._read(examples.field_names)
+        """The names of the fields of its latest records, as they were given."""
+        return self._read(field_names)
 
     @property
     def method(self) -> str:

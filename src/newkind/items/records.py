@@ -29,7 +29,9 @@ def as_line(record: Record) -> str:
 
 
 def _text(value: Any) -> str:
-    """A data frame turns a column of integers into floats as soon as one is missing."""
-    if isinstance(value, float) and value.is_integer():
+    """As a file would spell it, so that an export reads back as the same record."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():  # a data frame's integers, beside a gap
         return str(int(value))
     return "" if value is None else str(value)

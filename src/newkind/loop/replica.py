@@ -31,6 +31,10 @@ class Replica:
         return list(self._checkpoint.labels.values())
 
     @property
+    def multi_label(self) -> bool:
+        return bool(self._checkpoint.mode["multi_label"])
+
+    @property
     def settled(self) -> bool:
         """False until the model's first items have chosen its encoder, which no replica may do."""
         return bool(self._checkpoint.encoder and self._checkpoint.encoder.settled)

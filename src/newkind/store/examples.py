@@ -10,7 +10,6 @@ import numpy as np
 
 from newkind.arrays import Ints, blocks
 from newkind.encoders.encoded import Encoded
-from newkind.items.records import field_name
 from newkind.results import Example
 from newkind.store import items, settings
 from newkind.store.classes import labels as class_labels
@@ -114,16 +113,6 @@ def of_classes(tx: Transaction, classes: Iterable[int]) -> list[int]:
 def captions(tx: Transaction) -> dict[int, str]:
     """Each example's text, or its picture's name, by number."""
     return dict(tx.run("SELECT number, item FROM examples WHERE removed IS NULL"))
-
-
-def field_names(tx: Transaction) -> list[str]:
-    """Of the latest records, as they were given."""
-    rows = tx.run(
-        "SELECT record FROM examples WHERE removed IS NULL AND record IS NOT NULL "
-        "ORDER BY number DESC LIMIT 1000"
-    )
-    names = {field_name(name): name for (record,) in rows for name in json.loads(record)}
-    return list(names.values())
 
 
 def classes_of(tx: Transaction, digests: Iterable[int]) -> list[tuple[int, int | None]]:

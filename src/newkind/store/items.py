@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from newkind.items import Item
 from newkind.items.pictures import Form, Picture, given_back
+from newkind.items.records import field_name
 from newkind.store.database import AMONG, DamageError, Transaction
 from newkind.store.entries import Entry, Packed
 
@@ -92,3 +93,14 @@ def _file(place: Place) -> str:
 def captions(tx: Transaction) -> Iterator[str]:
     """Every text and picture's name in the file, also those that only undo holds on to."""
     return (item for place in PLACES for (item,) in tx.run(f"SELECT item FROM {place}"))
+
+
+def field_names(tx: Transaction) -> list[str]:
+    """Of the latest examples that are records or, before there is any example, of the pool's."""
+    place = "examples" if tx.value("SELECT 1 FROM examples WHERE removed IS NULL") else "pool"
+    query = f"SELECT record FROM {place} WHERE removed IS NULL AND record IS NOT NULL"
+    names: dict[str, str] = {}
+    for (record,) in tx.run(f"{query} ORDER BY number DESC LIMIT 1000"):
+        for name in json.loads(record):
+            names.setdefault(field_name(name), name)
+    return list(names.values())
