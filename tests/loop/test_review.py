@@ -140,7 +140,7 @@ def test_a_flood_makes_way_for_itself(model, sample, monkeypatch, in_a_proposal)
         flood([number])
     model.collect(late := ["What is the boiling point of mercury?", "Are you hiring?"])
     assert real | set(late) <= {one.item for one in model.pool}
-    assert model.pool.count(unknown=True) == pool.MOST_UNKNOWN
+    assert len(real) < model.pool.count(unknown=True) <= pool.MOST_UNKNOWN
 
 
 def test_the_same_ids_count_once_in_the_traffic(model, sample, monkeypatch):

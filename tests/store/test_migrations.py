@@ -117,3 +117,12 @@ def test_a_read_only_file_still_predicts(old, python):
     answer, refusal = python(code, old).finish().splitlines()
     assert (answer, old.read_bytes()) == ("refund 11", contents)
     assert "read-only" in refusal
+
+
+def test_it_reads_texts_whole_until_it_is_rebuilt(old):
+    model, text = Model(old), "<p>where is my parcel</p>"
+    assert model.explain(text).read == text
+    model.learn([text], ["delivery"])
+    model.rebuild(model.encoder)
+    assert model.explain(text).read == "where is my parcel"
+    assert model.examples()[-1].item == text

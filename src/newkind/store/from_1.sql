@@ -65,7 +65,7 @@ CREATE TRIGGER pool_shrinks AFTER DELETE ON pool WHEN old.removed IS NULL BEGIN
 CREATE TRIGGER pool_moves AFTER UPDATE OF unknown, removed ON pool BEGIN
     UPDATE pool_sizes SET items = items + (new.removed IS NULL AND unknown = new.unknown)
         - (old.removed IS NULL AND unknown = old.unknown); END;
-CREATE TABLE floods (pooled INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
+CREATE TABLE floods (flooded INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
 
 DROP TRIGGER examples_let_go;
 DROP TRIGGER pool_let_go;

@@ -80,16 +80,20 @@ def count(tx: Transaction, *, unknown: bool) -> int:
 
 
 def evict(tx: Transaction, count: int, *, unknown: bool) -> int:
-    """Delete floods first, then the oldest outside proposals. Returns how many went."""
-    deleted = 0
-    for source in (
-        "floods CROSS JOIN pool ON number = pooled WHERE removed IS NULL",
-        f"{_WITH_MEMBERS} AND proposal IS NULL",
-    ):
-        chosen = f"SELECT number FROM {source} AND unknown = ? ORDER BY 1 LIMIT ?"
-        query = f"DELETE FROM pool WHERE number IN ({chosen})"
-        deleted += tx.run(query, unknown, count - deleted).rowcount
-    return deleted
+    """Delete at least so many: floods, then the oldest outside proposals. Returns how many."""
+
+    def delete(rows: str, most: int) -> int:
+        chosen = f"SELECT {rows} AND unknown = ? ORDER BY 1 LIMIT ?"
+        return tx.run(f"DELETE FROM pool WHERE number IN ({chosen})", unknown, most).rowcount
+
+    flooded = f"flooded FROM floods CROSS JOIN {_WITH_MEMBERS} AND number = flooded"
+    loose = f"number FROM {_WITH_MEMBERS} AND proposal IS NULL"
+    deleted = delete(f"{flooded} AND proposal IS NULL", count) if unknown else 0
+    if deleted < count and unknown:
+        # Half at once: a proposal that lost an item at every write could never be decided.
+        half = tx.value("SELECT count(*) / 2 FROM floods")
+        deleted += delete(flooded, max(count - deleted, half))
+    return deleted + delete(loose, max(count - deleted, 0))
 
 
 def unknown_vectors(tx: Transaction, number: int, count: int) -> tuple[list[int], Floats]:

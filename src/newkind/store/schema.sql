@@ -121,7 +121,7 @@ CREATE TRIGGER pool_moves AFTER UPDATE OF unknown, removed ON pool BEGIN
         - (old.removed IS NULL AND unknown = old.unknown); END;
 
 -- The pooled items that came among many near-copies. They are the first to make way.
-CREATE TABLE floods (pooled INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
+CREATE TABLE floods (flooded INTEGER PRIMARY KEY REFERENCES pool ON DELETE CASCADE);
 
 CREATE TABLE pictures (
     digest INTEGER NOT NULL,
