@@ -72,7 +72,7 @@ def _labels(given: Any, several: bool) -> Labels | None:
             "a list of labels needs a model that was started with ", Option("multi_label", True)
         )
     found = [label for label in map(as_label, given) if label != EMPTY]
-    return list({folded(label): label for label in found}.values())
+    return list({folded(label): label for label in reversed(found)}.values())[::-1]
 
 
 def check_share(share: float | None) -> None:
