@@ -66,6 +66,40 @@ def model(path, sample):
         yield model
 
 
+@pytest.fixture(scope="session")
+def tickets(sample):
+    """The sample's examples as records."""
+    items = [
+        {"subject": " ".join(text.split()[:3]), "body": text, "channel": ("mail", "chat")[row % 2]}
+        for row, text in enumerate(sample.items)
+    ]
+    return SimpleNamespace(items=items, labels=sample.labels)
+
+
+@pytest.fixture(scope="session")
+def tagged(sample):
+    """The sample's examples, of which every third is also urgent."""
+    rows = list(enumerate(zip(sample.items, sample.labels, strict=True)))
+    return SimpleNamespace(
+        items=[text if row % 3 else f"Urgent, please hurry! {text}" for row, (text, _) in rows],
+        labels=[[label] if row % 3 else [label, "urgent"] for row, (_, label) in rows],
+    )
+
+
+@pytest.fixture
+def desk(path, tickets):
+    with Model(path) as model:
+        model.learn(tickets.items, tickets.labels)
+        yield model
+
+
+@pytest.fixture
+def tags(path, tagged):
+    with Model(path, multi_label=True) as model:
+        model.learn(tagged.items, tagged.labels)
+        yield model
+
+
 @pytest.fixture
 def proposals(model, sample):
     model.collect(sample.traffic, ids=[f"T-{row}" for row in range(len(sample.traffic))])

@@ -13,7 +13,7 @@ from newkind.batch.predict import Totals, predict_files
 from newkind.batch.predictor import Predictor
 from newkind.batch.tables import Reading
 from newkind.batch.workers import connect
-from newkind.formats import Location
+from newkind.formats import Location, Names
 from newkind.model import Model
 from newkind.results import Change
 
@@ -27,7 +27,7 @@ def predict(
     *,
     client: Any = None,
     device: str | None = None,
-    text: str | None = None,
+    text: Names = None,
     sheet: str | None = None,
 ) -> Totals:
     """Write each file's rows with their predictions, under its own name, into the folder `output`.
@@ -45,7 +45,7 @@ def collect(
     *,
     client: Any = None,
     device: str | None = None,
-    text: str | None = None,
+    text: Names = None,
     sheet: str | None = None,
     id: str | None = None,
     time: str | None = None,
@@ -63,8 +63,8 @@ def learn(
     *,
     client: Any = None,
     device: str | None = None,
-    text: str | None = None,
-    label: str | None = None,
+    text: Names = None,
+    label: Names = None,
     sheet: str | None = None,
     none: str | int | None = None,
     id: str | None = None,
@@ -74,6 +74,7 @@ def learn(
     """Learn them all as one change. Workers read and encode, and this process fits."""
     with connect(client, device) as workers:
         examples = read_files(
+            model,
             files,
             workers,
             text=text,

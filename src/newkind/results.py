@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from newkind.arrays import Floats
-from newkind.items import Id, caption, for_json
+from newkind.items import Id, for_json
 from newkind.items.labels import Label
 from newkind.plurals import counted
 
@@ -334,8 +334,9 @@ class Explanation:
             "examples": [
                 {
                     "number": one.number,
-                    "item": caption(one.item),
+                    "item": for_json(one.item),
                     "label": one.label,
+                    "labels": one.labels,
                     "similarity": cosine,
                 }
                 for one, cosine in self.examples

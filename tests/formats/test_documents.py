@@ -62,7 +62,8 @@ def test_json_layouts(save, name, content):
         (["3", "4"], ["3", "4"]),
         ([1.5, 2], ["1.5", "2"]),
         ([True, False], ["true", "false"]),
-        ([["a", "b"], [], ["c"]], ["a", "b", "", "c"]),
+        ([["a", "b"], [], ["c"]], [["a", "b"], None, ["c"]]),
+        ([["a"], [], "c"], ["a", "", "c"]),
     ],
 )
 def test_labels_are_integers_only_when_all_are(save, written, labels):
@@ -154,9 +155,9 @@ def test_mistakes_name_the_cause(save, name, content, message):
         read(save(name, content))
 
 
-def test_ids_and_times_come_with_each_label_of_their_row(save):
+def test_ids_and_times_come_once_a_row(save):
     rows = '{"text": "a", "label": ["x", "y"], "No": 7, "at": "2024"}\n{"text": "b", "label": "x"}'
     path = save("a.jsonl", rows)
     examples = read(path, id="no", time="at")
-    assert (examples.ids, examples.times) == ([7, 7, None], ["2024", "2024", None])
+    assert (examples.ids, examples.times) == ([7, None], ["2024", None])
     assert read(path, time="at").ids is None

@@ -53,13 +53,13 @@ CHOICE = {"options": [{"id": "x"}], "answer": "accept"}
         ),
         (
             lines({"text": "a", "label": [0, 1, 1]}, {"text": "b", "label": [0, 0, 0]}),
-            [("a", 1), ("a", 2), ("b", None)],
+            [("a", [1, 2]), ("b", None)],
         ),
         (
             lines({"text": "a", "label": [0, 1]}, {"text": "b", "label": [1]}),
-            [("a", 0), ("a", 1), ("b", 1)],
+            [("a", [0, 1]), ("b", [1])],
         ),
-        (json.dumps([task("a", "x", "y"), task("b")]), [("a", "x"), ("a", "y"), ("b", "")]),
+        (json.dumps([task("a", "x", "y"), task("b")]), [("a", ["x", "y"]), ("b", "")]),
         (
             json.dumps({"rasa_nlu_data": {"common_examples": [{"text": "a", "intent": "x"}]}}),
             [("a", "x")],
@@ -73,13 +73,16 @@ def test_labelling_tools_json(save, content, expected):
 @pytest.mark.parametrize(
     ("content", "options", "expected"),
     [
-        ("id,text,label,Comments\n1,a,x#y,\n2,b,C#,\n", {}, [("a", "x"), ("a", "y"), ("b", "C#")]),
+        ("id,text,label,Comments\n1,a,x#y,\n2,b,C#,\n", {}, [("a", ["x", "y"]), ("b", ["C#"])]),
         ("text,label\na,x#y\nb,x\n", {}, [("a", "x#y"), ("b", "x")]),
-        ('text,topic\na,"{""choices"": [""x"", ""y""]}"\n', {}, [("a", "x"), ("a", "y")]),
+        ('text,topic\na,"{""choices"": [""x"", ""y""]}"\n', {}, [("a", ["x", "y"])]),
         (
             "SUMMARY,Issue key,Labels,Labels,Description\na,S-1,x,y,\nb,S-2,,,more\n",
             {"label": "Labels"},
-            [("a", "x"), ("a", "y"), ("b", "")],
+            [
+                ({"SUMMARY": "a", "Description": ""}, ["x", "y"]),
+                ({"SUMMARY": "b", "Description": "more"}, ""),
+            ],
         ),
         ("label;text\nx;'a; b''s \"c\"'\ny;d\n", {}, [('a; b\'s "c"', "x"), ("d", "y")]),
         ("label;text\nx;'tis so\ny;'d'\n", {}, [("'tis so", "x"), ("'d'", "y")]),

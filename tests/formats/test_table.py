@@ -63,9 +63,9 @@ def test_standard_input_is_told_by_its_content(pipe, content):
     assert (examples.items, examples.labels) == (["#1 fan"], ["x"])
 
 
-def test_a_fasttext_line_with_two_labels_is_two_examples_but_one_row(save):
+def test_a_fasttext_line_may_have_two_labels(save):
     path = save("a.train", "__label__a __label__b hello\nno label\n")
-    assert read(path).labels == ["a", "b", ""]
+    assert read(path).labels == [["a", "b"], ""]
     assert texts(path) == ["hello", "no label"]
 
 

@@ -1,24 +1,48 @@
 """Make one change from files: of examples, checks, answers or descriptions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from newkind import formats
 from newkind.batch import notes, paths
-from newkind.errors import InputError
+from newkind.errors import InputError, Option
 from newkind.formats import Examples
-from newkind.items.labels import EMPTY, Label, typed
+from newkind.formats.rows import listed
+from newkind.items.labels import EMPTY, Labelling, typed
 from newkind.model import Model, Workers
 from newkind.results import Change
 
 
-def read_files(sources: paths.Sources, workers: Workers | None = None, **options: Any) -> Examples:
+def reader(model: Model, **options: Any) -> Callable[[formats.Location], Examples]:
+    """`formats.read` with these options, by the model's fields and for its kind of labels."""
+    if model.multi_label:
+        options["multi_label"] = True
+    return partial(_read, fields=model.fields, **options)
+
+
+def _read(source: formats.Location, **options: Any) -> Examples:
+    examples = formats.read(source, **options)
+    if not options.get("multi_label"):
+        for row, labels in enumerate(examples.labels, 1):
+            if isinstance(labels, list) and len(labels) > 1:
+                raise InputError(
+                    Path(source),
+                    f": row {row:,} has several labels ({listed(map(str, labels), most=5)}), "
+                    "which needs a model that was started with ",
+                    Option("multi_label", True),
+                )
+    return examples
+
+
+def read_files(
+    model: Model, sources: paths.Sources, workers: Workers | None = None, **options: Any
+) -> Examples:
     """The examples of them all, in order. The options are those of `formats.read`."""
     files = paths.expand(sources)
-    read = partial(formats.read, **options)
+    read = reader(model, **options)
     if workers and len(files) > 1 and paths.are_shared(files):
         found = list(workers.map(read, map(Path, files)))
     else:
@@ -48,10 +72,10 @@ def add_checks(model: Model, examples: Examples) -> Change:
     return model.checks.add(examples.items, labels, ids=examples.ids, times=examples.times)
 
 
-def read_answers(source: formats.Location, **options: Any) -> dict[int, Label | None]:
+def read_answers(model: Model, source: formats.Location, **options: Any) -> dict[int, Labelling]:
     """Each pooled item's label, from a file of questions that a person has filled in."""
-    read = formats.read(source, text="number", label="label", **options)
-    answers: dict[int, Label | None] = {}
+    read = reader(model, text="number", label="label", **options)(source)
+    answers: dict[int, Labelling] = {}
     for row, (number, label) in enumerate(zip(read.items, read.labels, strict=True), 1):
         if label == EMPTY:
             continue
@@ -64,7 +88,7 @@ def read_answers(source: formats.Location, **options: Any) -> dict[int, Label | 
     return answers
 
 
-def label_pool(model: Model, answers: Mapping[int, Label | None], *, learn: bool = False) -> Change:
+def label_pool(model: Model, answers: Mapping[int, Labelling], *, learn: bool = False) -> Change:
     labels = typed(list(answers.values()), model.classes)
     return model.pool.label(dict(zip(answers, labels, strict=True)), learn=learn)
 

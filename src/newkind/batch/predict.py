@@ -4,7 +4,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from newkind.batch.tables import (
     Outcome,
     Reading,
     Task,
-    label_type_of,
+    added_types,
     predict_batch,
     predict_tables,
 )
@@ -56,7 +56,7 @@ def predict_files(
     Files are finished in their order, so that the pool is the same whoever does the work.
     Workers take whole files, unless this process must see every row: then they take batches.
     """
-    files = paths.expand(sources)
+    files, reading = paths.expand(sources), replace(reading, fields=model.fields)
     if (reading.id or reading.time) and not collect:
         raise InputError("ids and times are kept only when collecting")
     targets: Sequence[Location | None] = [output] * len(files)
@@ -84,8 +84,7 @@ def predict_files(
             outcomes = list(_by_file(model, jobs, reading, delegated, folder, advance))
         else:
             predict = partial(_by_batch, model, collect, workers)
-            label_type = label_type_of(model.classes)
-            outcomes = list(predict_tables(jobs, reading, label_type, predict, take))
+            outcomes = list(predict_tables(jobs, reading, added_types(model), predict, take))
     notes.say(files, (outcome.notes for outcome in outcomes))
     counts = ((one.rows, one.unknown, one.blank) for one in outcomes)
     return Totals(len(files), *map(sum, zip(*counts, strict=True)))
@@ -129,7 +128,7 @@ def _predict_file(replica: Replica, reading: Reading, job: tuple[Path, Path]) ->
             "a worker cannot see ", draft.parents[1], "; write to storage that all of them share"
         )
     predict = partial(map, partial(predict_batch, replica, collect=False))
-    [outcome] = predict_tables([job], reading, label_type_of(replica.classes), predict)
+    [outcome] = predict_tables([job], reading, added_types(replica), predict)
     return outcome
 
 

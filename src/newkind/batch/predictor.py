@@ -1,15 +1,17 @@
 """A model as a function from a batch of rows to the same rows with their predictions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from newkind.batch.tables import added_columns, cells, label_type_of
+from newkind.batch.tables import added_columns, added_types, cells
 from newkind.encoders.sessions import one_core
 from newkind.errors import InputError
+from newkind.formats.columns import same_name
+from newkind.formats.parquet import arrow_type
 from newkind.formats.rows import listed
 from newkind.model import Model
 
@@ -24,19 +26,22 @@ class Predictor:
     Args:
         model: It predicts as this does now, whatever this learns later.
         column: Holds the texts, or the pictures as bytes, arrays or Hugging Face image cells.
+            Several columns give records. By default, the model's fields, or else `text`.
         device: Where the workers run the encoder. By default, the model's.
     """
 
-    def __init__(self, model: Model, column: str = "text", *, device: str | None = None) -> None:
+    def __init__(
+        self, model: Model, column: str | Sequence[str] | None = None, *, device: str | None = None
+    ) -> None:
         self._replica = model.replica(device=device)
-        self._column = column
+        self._named = [column] if isinstance(column, str) else list(column or ())
+        self._fields = [] if column else model.fields
 
     def __call__(self, batch: Any) -> Any:
         if isinstance(batch, Iterator):
             return map(self, batch)
         if isinstance(batch, pa.Table | pa.RecordBatch):
-            self._check(batch.column_names)
-            added = self._predicted(batch[self._column].to_pylist(), batch.column_names)
+            added = self._predicted(batch.column_names, lambda name: batch[name].to_pylist())
             for name, values in added.items():
                 batch = batch.append_column(name, values)
             return batch
@@ -44,27 +49,33 @@ class Predictor:
             raise InputError(
                 f"a batch is Arrow data, a pandas frame or a dict, not a {type(batch).__name__}"
             )
-        self._check(list(batch))
-        added = self._predicted(list(batch[self._column]), list(batch))
+        added = self._predicted(list(batch), lambda name: list(batch[name]))
         if isinstance(batch, Mapping):
             return {**batch, **{name: _as_numpy(one) for name, one in added.items()}}
         from pandas.arrays import ArrowExtensionArray  # keeps integers whole beside a null
 
         return batch.assign(**{name: ArrowExtensionArray(one) for name, one in added.items()})
 
-    def _check(self, columns: list[str]) -> None:
-        if self._column not in columns:
+    def _items(self, columns: list[str], read: Callable[[str], list[Any]]) -> list[Any]:
+        fields = [c for c in columns if any(same_name(str(c), name) for name in self._fields)]
+        chosen = fields or self._named or ["text"]
+        if missing := [name for name in chosen if name not in columns]:
             raise InputError(
-                f"the batch has no column {self._column!r}; "
+                f"the batch has no column {listed(self._fields or missing)}; "
                 f"give Predictor one of {listed(map(str, columns))}"
             )
+        if len(chosen) == 1 and not fields:
+            return list(map(_item, read(chosen[0])))
+        return [dict(zip(chosen, row, strict=True)) for row in zip(*map(read, chosen), strict=True)]
 
-    def _predicted(self, items: list[Any], columns: list[str]) -> dict[str, Any]:
+    def _predicted(self, columns: list[str], read: Callable[[str], list[Any]]) -> dict[str, Any]:
         """Arrow arrays, whose types are the same for every batch, even an empty one."""
         with one_core():
-            rows = list(map(cells, self._replica.predict(map(_item, items))))
-        label = pa.int64() if label_type_of(self._replica.classes) is int else pa.string()
-        types = zip(added_columns(columns), (label, label, pa.float64()), strict=True)
+            predictions = self._replica.predict(self._items(columns, read))
+        rows = [cells(one, self._replica.multi_label) for one in predictions]
+        types = zip(
+            added_columns(columns), map(arrow_type, added_types(self._replica)), strict=True
+        )
         return {
             name: pa.array([row[place] for row in rows], kind)
             for place, (name, kind) in enumerate(types)
@@ -77,4 +88,4 @@ def _item(cell: Any) -> Any:
 
 def _as_numpy(values: Any) -> NDArray[Any]:
     """Labels are objects in every batch, since any of them may be None."""
-    return np.array(values.to_pylist(), float if values.type == pa.float64() else object)
+    return np.fromiter(values.to_pylist(), float if values.type == pa.float64() else object)

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from newkind import formats
 from newkind.errors import InputError, Message
-from newkind.formats import Batch, Location, Table
+from newkind.formats import Batch, Location, Names, Table
+from newkind.formats.labels import in_one_cell
 from newkind.formats.pictures import writable
 from newkind.formats.rows import Row
+from newkind.items import is_blank
 from newkind.model import Predicted
 from newkind.results import Prediction
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 ADDED_COLUMNS = ("predicted", "best", "confidence")
 
 Write = Callable[[list[Row], list[Prediction]], None]
+Types = tuple[type, type, type]
+"""Of the added columns."""
 Task = tuple[Batch, Message]
 """A batch without its rows, and where it starts, for errors."""
 
@@ -30,11 +34,12 @@ Task = tuple[Batch, Message]
 class Reading:
     """The columns and the sheet that a user names."""
 
-    text: str | None = None
+    text: Names = None
     sheet: str | None = None
     id: str | None = None
     time: str | None = None
     day_first: bool | None = None
+    fields: Sequence[str] = ()
 
     def open(self, source: Location) -> AbstractContextManager[Table]:
         return formats.open_table(source, **asdict(self))
@@ -65,7 +70,7 @@ def predict_batch(model: "Model | Replica", task: Task, *, collect: bool) -> Pre
 def predict_tables(
     jobs: Sequence[tuple[Location, Location | None]],
     reading: Reading,
-    label_type: type,
+    types: Types,
     predict: Callable[[Iterator[Task]], Iterator[Predicted]],
     take: Callable[[Predicted], None] | None = None,
 ) -> Iterator[Outcome]:
@@ -92,13 +97,13 @@ def predict_tables(
                 table, batch = waiting.popleft()
                 if target is not None:
                     write = write or stack.enter_context(
-                        writing(target, table, label_type, outcome.notes)
+                        writing(target, table, types, outcome.notes)
                     )
                     write(batch.rows, answers.predictions)
                 if take:
                     take(answers)
                 outcome.rows += len(batch.rows)
-                blank = sum(isinstance(item, str) and not item.strip() for item in batch.items)
+                blank = sum(map(is_blank, batch.items))
                 outcome.blank += blank
                 outcome.unknown += sum(one.label is None for one in answers.predictions) - blank
                 if batch.last:
@@ -109,24 +114,28 @@ def predict_tables(
 
 @contextmanager
 def writing(
-    target: Location, rows_of: Table | str, label_type: type, notes: list[str]
+    target: Location, rows_of: Table | list[str], types: Types, notes: list[str]
 ) -> Iterator[Write]:
-    """`rows_of` is the table that the rows come from, or the name of their only column."""
-    table, items = (None, rows_of) if isinstance(rows_of, str) else (rows_of, rows_of.text)
-    columns = table.columns if table else [items]
+    """`rows_of` is the table that the rows come from, or the names of their columns."""
+    table, columns = (rows_of, rows_of.columns) if isinstance(rows_of, Table) else (None, rows_of)
+    items = table.text if table else columns[0]
     added = added_columns(columns)
     if added != ADDED_COLUMNS:
         notes.append(
             f"The input has such columns already, so the answers are in {', '.join(added)}."
         )
     whole = formats.holds_pictures(target)
-    types = dict(zip(added, (label_type, label_type, float), strict=True))
-    with formats.write_table(target, [*columns, *added], like=table, types=types) as writer:
+    several = types[0] not in (int, str)
+    flat = several and not formats.holds_lists(target)
+    stated = dict(zip(added, types, strict=True))
+    with formats.write_table(target, [*columns, *added], like=table, types=stated) as writer:
 
         def write(rows: list[Row], predictions: list[Prediction]) -> None:
             for row, prediction in zip(rows, predictions, strict=True):
-                row[items] = writable(row[items], whole=whole)
-                row.update(zip(added, cells(prediction), strict=True))
+                row[items] = writable(row.get(items), whole=whole)
+                row.update(zip(added, cells(prediction, several), strict=True))
+                if flat:
+                    row[added[0]] = in_one_cell(prediction.labels)
             writer.write(rows)
 
         yield write
@@ -144,9 +153,11 @@ def added_columns(columns: Iterable[str]) -> tuple[str, ...]:
     return added
 
 
-def cells(prediction: Prediction) -> tuple[object, object, float]:
-    return prediction.label, prediction.best, round(prediction.confidence, 4)
+def cells(prediction: Prediction, several: bool) -> tuple[object, object, float]:
+    predicted = prediction.labels if several else prediction.label
+    return predicted, prediction.best, round(prediction.confidence, 4)
 
 
-def label_type_of(classes: Sequence[object]) -> type:
-    return type(classes[0]) if classes else str
+def added_types(model: "Model | Replica") -> Types:
+    label = type(model.classes[0]) if model.classes else str
+    return (list[int] if label is int else list[str]) if model.multi_label else label, label, float

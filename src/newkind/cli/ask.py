@@ -15,7 +15,7 @@ from newkind.errors import InputError
 from newkind.plurals import counted
 
 if TYPE_CHECKING:
-    from newkind.items.labels import Label
+    from newkind.items.labels import Label, Labelling
     from newkind.results import Question
 
 MOST_CHOICES = 9
@@ -53,7 +53,9 @@ def ask(
     drawn = {} if checks is None else {"checks": o.share(checks, "--checks")}
     with o.changing(path, dry_run, device=device) as model:
         if answers:
-            write_change(label_pool(model, read_answers(answers, none=none, sheet=sheet)), as_json)
+            write_change(
+                label_pool(model, read_answers(model, answers, none=none, sheet=sheet)), as_json
+            )
         elif export:
             o.refuse_overwriting(path, export)
             written = counted(model.pool.export_questions(export, count, **drawn), "question")
@@ -61,9 +63,11 @@ def ask(
         elif as_json:
             write_json([as_dict(one) for one in model.pool.questions(count, **drawn)])
         elif questions := model.pool.questions(count, **drawn):
-            given: dict[int, Label | None] = {}
+            if (some := sum(one.check for one in questions)) < int(count * drawn.get("checks", 0)):
+                say(f"Only {some:,} can be checks, which come from a fixed fifth of the pool.")
+            given: dict[int, Labelling] = {}
             try:
-                for number, label in _interview(questions, model.classes):
+                for number, label in _interview(questions, model.classes, model.multi_label):
                     given[number] = label
             finally:  # a person's work outlasts Ctrl+C and a closed terminal
                 if given:
@@ -73,29 +77,45 @@ def ask(
 
 
 def _interview(
-    questions: "Sequence[Question]", classes: "Sequence[Label]"
-) -> "Iterator[tuple[int, Label | None]]":
+    questions: "Sequence[Question]", classes: "Sequence[Label]", several: bool
+) -> "Iterator[tuple[int, Labelling]]":
     names = {str(label).casefold(): label for label in classes}
     keys = ascii_lowercase if names.keys() & set(digits) else digits[1:]
-    say(f"Type a choice or any class, {NO_CLASS} for no class, Enter to skip, {QUIT} to stop.")
+    what = "all choices or classes that apply, with commas" if several else "a choice or any class"
+    say(f"Type {what}, {NO_CLASS} for no class, Enter to skip, {QUIT} to stop.")
     for place, question in enumerate(questions, 1):
         choices = dict(zip(keys, question.choices[:MOST_CHOICES], strict=False))
         say("")
         say(f"{place}/{len(questions)}  {shorten(question.item, 1000)}")
         say("   ".join(f"[{key}] {label}" for key, label in choices.items()))
-        meanings: dict[str, Label | None] = {NO_CLASS: None, **choices, **names}
-        while typed := _prompt("Class: "):
-            if typed.casefold() in meanings:
-                yield question.number, meanings[typed.casefold()]
-            elif typed == QUIT:
-                return
-            elif (_prompt(f"Make the new class {typed!r}? [y/N] ") or "").lower() in ("y", "yes"):
-                yield question.number, names.setdefault(typed.casefold(), typed)
-            else:
-                continue
-            break
+        while typed := _prompt("Classes: " if several else "Class: "):
+            meanings = choices | names
+            if typed.casefold() not in meanings and typed in (NO_CLASS, QUIT):
+                if typed == QUIT:
+                    return
+                yield question.number, None
+                break
+            parts = _parts(typed, meanings) if several else [typed]
+            new = [part for part in parts if part.casefold() not in meanings]
+            if parts and all(map(_confirmed, new)):
+                names |= {part.casefold(): part for part in new}
+                labels = [(choices | names)[part.casefold()] for part in parts]
+                yield question.number, labels if several else labels[0]
+                break
         if typed is None:
             return
+
+
+def _parts(typed: str, meanings: "dict[str, Label]") -> list[str]:
+    """A class's own name may have commas or spaces, and choices need only spaces between them."""
+    for parts in ([typed], typed.replace(",", " ").split()):
+        if all(part.casefold() in meanings for part in parts):
+            return parts
+    return [part.strip() for part in typed.split(",") if part.strip()]
+
+
+def _confirmed(name: str) -> bool:
+    return (_prompt(f"Make the new class {name!r}? [y/N] ") or "").lower() in ("y", "yes")
 
 
 def _prompt(words: str) -> str | None:

@@ -37,7 +37,9 @@ def add(
 
     columns = {"text": text, "label": label, "id": id_column, "time": time_column}
     with o.changing(path, dry_run, device=device) as model:
-        examples = read_files(files, None, sheet=sheet, none=none, day_first=day_first, **columns)
+        examples = read_files(
+            model, files, None, sheet=sheet, none=none, day_first=day_first, **columns
+        )
         write_change(add_checks(model, examples), as_json)
 
 
@@ -52,8 +54,8 @@ def list_checks(
         write_json([as_dict(one) for one in found])
         return
     write_rows(
-        [">number", "id", "label", f"~{o.noun(model)}"],
-        [[one.number, one.id, shown(one.label), shorten(one.item)] for one in found],
+        [">number", "id", o.labels_heading("label", model), f"~{o.noun(model)}"],
+        [[one.number, one.id, shown(one.labels), shorten(one.item)] for one in found],
     )
     say(f"The model has {counted(len(model.checks), 'check')}.")
 
@@ -99,4 +101,5 @@ def evaluate(
 ) -> None:
     """Measure the model on its checks."""
     floors = checked_floors(path, report, fail_under)
-    present(o.open_model(path, device).checks.evaluate(), report, floors, as_json)
+    model = o.open_model(path, device)
+    present(model.checks.evaluate(), report, floors, as_json, model.multi_label)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from newkind.cli import options as o
-from newkind.cli.output import as_dict, shorten, write_change, write_json, write_rows
+from newkind.cli.output import as_dict, shorten, shown, write_change, write_json, write_rows
 from newkind.errors import InputError
 
 Examples = Annotated[
@@ -34,8 +34,9 @@ def classes(
     elif as_json:
         write_json([as_dict(example) for example in examples])
     else:
-        rows = [[example.number, shorten(example.item, 300)] for example in examples]
-        write_rows([">number", f"~{o.noun(model)}"], rows)
+        headers = [">number", f"~{o.noun(model)}", *["~labels"] * model.multi_label]
+        rows = [[one.number, shorten(one.item, 300), shown(one.labels)] for one in examples]
+        write_rows(headers, [row[: len(headers)] for row in rows])
 
 
 def rename(

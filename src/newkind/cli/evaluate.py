@@ -15,6 +15,7 @@ from newkind.plurals import counted
 
 if TYPE_CHECKING:
     from newkind.evaluation.metrics import Evaluation, Outcome
+    from newkind.items.labels import Label
 
 ROWS_SHOWN = 10
 FAILED = 3  # the exit status under a floor; 1 and 2 are for mistakes
@@ -23,6 +24,7 @@ FIGURES = [
     "precision",
     "answered",
     "best_accuracy",
+    "micro_f1",
     "macro_f1",
     "known_f1",
     "unknown_f1",
@@ -60,23 +62,23 @@ def evaluate(
     """Measure a model. Labels that it lacks count as unknown."""
     from newkind.batch.learn import read_files
     from newkind.formats.rows import listed
+    from newkind.items.labels import EMPTY, each, folded
 
     if not files and (text or label or sheet or none):
         raise InputError("--text, --label, --sheet and --none need a file to evaluate on")
     model = o.open_model(path, device)
     floors = checked_floors(path, report, fail_under)
     if files:
-        examples = read_files(files, text=text, label=label, sheet=sheet, none=none)
+        examples = read_files(model, files, text=text, label=label, sheet=sheet, none=none)
         result = model.evaluate(examples.items, examples.labels)
-        if lacking := {
-            examples.labels[one.row - 1] for one in result.outcomes if one.truth is None
-        } - {None}:
+        given = {one for some in examples.labels for one in each(some)} - {EMPTY}
+        if lacking := {one for one in given if folded(one) not in set(map(folded, model.classes))}:
             names = listed(sorted(map(str, lacking)), most=5)
             say(f"The model has no such class, so these labels count as unknown: {names}.")
     else:
         result = model.evaluate()
         say("Estimated from the examples, each predicted as if it had not been learned.")
-    present(result, report, floors, as_json)
+    present(result, report, floors, as_json, model.multi_label)
 
 
 def checked_floors(path: Path, report: Path | None, given: list[str] | None) -> dict[str, float]:
@@ -94,7 +96,11 @@ def checked_floors(path: Path, report: Path | None, given: list[str] | None) -> 
 
 
 def present(
-    result: "Evaluation", report: Path | None, floors: dict[str, float], as_json: bool
+    result: "Evaluation",
+    report: Path | None,
+    floors: dict[str, float],
+    as_json: bool,
+    several: bool,
 ) -> None:
     from newkind import formats
 
@@ -104,7 +110,7 @@ def present(
     if as_json:
         write_json(result.as_json())
     else:
-        _write_evaluation(result)
+        _write_evaluation(result, several)
     if report:
         with formats.replacing(report) as file:
             file.write(result.html().encode())
@@ -130,30 +136,34 @@ def diff(
 ) -> None:
     """List the items that two models label differently."""
     from newkind import formats, progress
-    from newkind.items import caption
+    from newkind.items import for_json
 
     models = o.open_model(old, device), o.open_model(new, device)
+    fields = list(dict.fromkeys(name for model in models for name in model.fields))
     most, rows = o.limit(limit, as_json), 0
     moves: Counter[tuple[str, str]] = Counter()
     listed: list[list[object]] = []
     with (
-        formats.open_table(file, text=text, sheet=sheet) as table,
+        formats.open_table(file, text=text, sheet=sheet, fields=fields) as table,
         progress.task("Rows", 0) as advance,
     ):
         for batch in table.item_batches():
             both = [model.predict(batch.items) for model in models]
             for item, was, now in zip(batch.items, *both, strict=True):
                 rows += 1
-                if was.label == now.label:
+                if set(was.labels) == set(now.labels):
                     continue
-                moves[shown(was.label), shown(now.label)] += 1
+                lost, gained = (
+                    [x for x in a.labels if x not in b.labels] for a, b in [(was, now), (now, was)]
+                )
+                moves[_side(lost, was.labels), _side(gained, now.labels)] += 1
                 if most is not None and moves.total() > most:
                     continue
                 if as_json:
                     write_json(
                         {
                             "row": rows,
-                            "item": caption(item),
+                            "item": for_json(item),
                             "old": was.as_json(),
                             "new": now.as_json(),
                         }
@@ -163,8 +173,8 @@ def diff(
                         [
                             rows,
                             shorten(item),
-                            shown(was.label),
-                            shown(now.label),
+                            shown(was.labels),
+                            shown(now.labels),
                             f"{was.confidence:.2f} → {now.confidence:.2f}",
                         ]
                     )
@@ -172,7 +182,15 @@ def diff(
     for note in table.notes:
         say(note)
     if moves and not as_json:
-        write_rows([">row", f"~{o.noun(models[0])}", "old", "new", "confidence"], listed)
+        write_rows(
+            [
+                ">row",
+                f"~{o.noun(models[0])}",
+                *map(o.labels_heading, ("old", "new"), models),
+                "confidence",
+            ],
+            listed,
+        )
         write()
         write_rows(
             ["most often from", "to", ">rows"], [[*m, n] for m, n in moves.most_common(ROWS_SHOWN)]
@@ -183,7 +201,12 @@ def diff(
     say(f"{moves.total():,} of {counted(rows, 'row')} differ.{hidden}")
 
 
-def _write_evaluation(result: "Evaluation") -> None:
+def _side(changed: list["Label"], labels: list["Label"]) -> str:
+    """Blank where labels were only added, or only taken away."""
+    return "" if labels and not changed else shown(changed)
+
+
+def _write_evaluation(result: "Evaluation", several: bool) -> None:
     write_rows([f"On {result.rows:,} rows", ">value"], result.headlines)
     write()
     write_rows(
@@ -195,8 +218,11 @@ def _write_evaluation(result: "Evaluation") -> None:
     )
     if result.confusions:
         write()
-        rows = [[shown(one.truth), shown(one.predicted), one.rows] for one in result.confusions]
-        write_rows(["label", "most often taken for", ">rows"], rows[:ROWS_SHOWN])
+        # With several labels, one may be missed or added with no other in its place.
+        cell = (lambda label: label) if several else shown
+        rows = [[cell(one.truth), cell(one.predicted), one.rows] for one in result.confusions]
+        headers = ["missed", "wrongly given"] if several else ["label", "most often taken for"]
+        write_rows([*headers, ">rows"], rows[:ROWS_SHOWN])
     if result.estimated:
         _write_mistakes([">number", "~looks mislabelled"], result.mislabelled)
     else:
@@ -207,9 +233,9 @@ def _write_mistakes(headers: list[str], outcomes: Sequence["Outcome"]) -> None:
     if outcomes:
         write()
         write_rows(
-            [*headers, "label", "predicted"],
+            [*headers, "~label", "~predicted"],
             [
-                [one.row, shorten(one.item), shown(one.truth), shown(one.prediction.label)]
+                [one.row, shorten(one.item), shown(one.truths), shown(one.prediction.labels)]
                 for one in outcomes[:ROWS_SHOWN]
             ],
         )

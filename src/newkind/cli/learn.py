@@ -34,6 +34,7 @@ def learn(
     many_classes: Annotated[
         bool, Option("--many-classes", help="Do not ask about thousands of one-example classes.")
     ] = False,
+    multi_label: o.MultiLabel = None,
     encoder: o.Encoder = None,
     method: o.Method = None,
     settings: o.Settings = None,
@@ -50,14 +51,20 @@ def learn(
     mode = {"method": method, "memory": memory, "keep_examples": keep_examples}
     columns = {"text": text, "label": label, "id": id_column, "time": time_column}
     own = o.settings(settings)
+    reading = {"sheet": sheet, "none": none, "day_first": day_first, "multi_label": multi_label}
     with o.workers(scheduler, device) as workers:
-        examples = read_files(
-            files, workers, sheet=sheet, none=none, day_first=day_first, **columns
-        )
         here = None if workers else device
         with o.changing(
-            path, dry_run, create=True, encoder=encoder, settings=own, device=here, **mode
+            path,
+            dry_run,
+            create=True,
+            encoder=encoder,
+            settings=own,
+            device=here,
+            multi_label=multi_label,
+            **mode,
         ) as model:
+            examples = read_files(model, files, workers, **reading, **columns)
             learning = partial(learn_examples, model, examples, workers, closed=closed)
             try:
                 change = learning(many_classes=many_classes)
@@ -79,6 +86,7 @@ def describe(
         Option("--input", metavar="FILE", help="One name a line, or columns name and description."),
     ] = None,
     sheet: o.Sheet = None,
+    multi_label: o.MultiLabel = None,
     encoder: o.Encoder = None,
     device: o.Device = None,
     dry_run: o.DryRun = False,
@@ -91,6 +99,8 @@ def describe(
         raise InputError("give either names or --input FILE")
     pairs = read_descriptions(source, sheet) if source else []
     pairs += [one.partition("=")[::2] for one in names or ()]
-    with o.changing(path, dry_run, create=True, encoder=encoder, device=device) as model:
+    with o.changing(
+        path, dry_run, create=True, multi_label=multi_label, encoder=encoder, device=device
+    ) as model:
         classes = {o.typed_name(name, model): text.strip() or None for name, text in pairs}
         write_change(model.describe(classes), as_json)

@@ -39,6 +39,8 @@ def for_terminal(term: Term) -> str:
 def _flag(name: str, value: object) -> str:
     if isinstance(value, dict):
         return " ".join(_flag(name, f"{key}={one}") for key, one in value.items())
+    if isinstance(value, list):
+        return " ".join(_flag(name, one) for one in value)
     if value is None or isinstance(value, bool):
         return f"--no-{name}" if value is False else f"--{name}"
     return f"--{name} {shlex.quote(str(value))}"

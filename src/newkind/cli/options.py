@@ -1,8 +1,9 @@
 """Arguments and options that several commands share, and what they stand for."""
 
+import json
 import logging
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from newkind import Model
-    from newkind.items.labels import Label
+    from newkind.items.labels import Label, Labelling
     from newkind.model import Workers
 
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="The model file.", show_default=False)]
@@ -26,7 +27,10 @@ Search = Annotated[str, Option(metavar="TEXT", help="Only those that contain thi
 Erase = Annotated[
     bool, Option("--erase", help="Wipe it, and all forgotten before, for good. Ends undo.")
 ]
-To = Annotated[str | None, Option(metavar="CLASS", help="Their class, new or old.")]
+To = Annotated[
+    list[str] | None,
+    Option(metavar="CLASS", help="Their class, new or old. Repeat it for several labels."),
+]
 ToNone = Annotated[bool, Option("--to-none", help="Make them examples of no class.")]
 Encoder = Annotated[
     str | None, Option(help="A Hugging Face Hub name, a folder, or filters. Default: by the items.")
@@ -48,14 +52,30 @@ KeepExamples = Annotated[
     bool | None,
     Option("--keep-examples/--no-keep-examples", help="Or keep only summed statistics."),
 ]
+MultiLabel = Annotated[
+    bool | None,
+    Option(
+        "--multi-label/--no-multi-label", help="Start a model that gives several labels an item."
+    ),
+]
+Fields = Annotated[
+    list[str] | None,
+    Option("--field", metavar="NAME=VALUE", help="A field of one record. Repeatable."),
+]
 
 _FILES = "Reading files"
 Text = Annotated[
-    str | None,
-    Option("--text", "--image", help="The texts' or pictures' column.", rich_help_panel=_FILES),
+    list[str] | None,
+    Option(
+        "--text",
+        "--image",
+        help="The texts' or pictures' column. Several make a record.",
+        rich_help_panel=_FILES,
+    ),
 ]
 LabelColumn = Annotated[
-    str | None, Option("--label", help="The labels' column.", rich_help_panel=_FILES)
+    list[str] | None,
+    Option("--label", help="The labels' column. Repeatable.", rich_help_panel=_FILES),
 ]
 IdColumn = Annotated[
     str | None, Option("--id", help="A column of your own ids, to keep.", rich_help_panel=_FILES)
@@ -118,10 +138,11 @@ def limit(given: int | None, as_json: bool) -> int | None:
     return 20 if given is None and not as_json else given
 
 
-def new_label(to: str | None, to_none: bool, model: "Model") -> "Label | None":
-    if (to is None) != to_none:
+def new_label(to: list[str] | None, to_none: bool, model: "Model") -> "Labelling":
+    if bool(to) == to_none:
         raise InputError("give either --to or --to-none")
-    return None if to is None else typed_name(to, model)
+    names = [typed_name(name, model) for name in to or ()]
+    return names[0] if len(names) == 1 else names or None
 
 
 def settings(pairs: "Sequence[str] | None") -> dict[str, Any] | None:
@@ -137,14 +158,39 @@ def settings(pairs: "Sequence[str] | None") -> dict[str, Any] | None:
 
 
 def items(arguments: "Sequence[str] | None", model: "Model") -> list[Any]:
-    """Arguments are texts or, for a model of pictures, paths."""
-    as_paths = model.kind == "picture"
-    return [Path(one) if as_paths and one.strip() else one for one in arguments or ()]
+    """Arguments are texts, paths for a model of pictures, or JSON objects for one of records."""
+    if model.kind == "picture":
+        return [Path(one) if one.strip() else one for one in arguments or ()]
+    return [_record(one) if one[:1] == "{" and model.fields else one for one in arguments or ()]
+
+
+def _record(argument: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(argument)
+    return argument
+
+
+def record(fields: "Sequence[str]", model: "Model") -> dict[str, str]:
+    from newkind.formats.rows import listed
+    from newkind.items.records import field_name
+
+    given = {name: value for name, _, value in (one.partition("=") for one in fields)}
+    if len(given) < len(fields) or not all("=" in one[1:] for one in fields):
+        raise InputError("write each field once, as NAME=VALUE, such as --field subject=Refund")
+    known = model.fields
+    if known and (odd := [one for one in given if field_name(one) not in map(field_name, known)]):
+        say(f"The model has not learned the field {listed(odd)}, but {listed(known)}.")
+    return given
 
 
 def noun(model: "Model") -> str:
     """The heading of a column of items."""
     return "image" if model.kind == "picture" else "text"
+
+
+def labels_heading(name: str, model: "Model") -> str:
+    """Several labels may wrap."""
+    return f"~{name}" if model.multi_label else name
 
 
 def workers(scheduler: str | None, device: str | None) -> "AbstractContextManager[Workers | None]":

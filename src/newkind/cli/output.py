@@ -38,21 +38,23 @@ def write_change(change: "Change", as_json: bool) -> None:
 
 
 def shown(label: object) -> str:
+    if isinstance(label, list):
+        return ", ".join(map(str, label)) or UNKNOWN
     return UNKNOWN if label is None else str(label)
 
 
 def as_dict(record: Any) -> dict[str, Any]:
     """A record that holds an item, for JSON."""
-    from newkind.items import caption
+    from newkind.items import for_json
 
-    return asdict(replace(record, item=caption(record.item)))
+    return asdict(replace(record, item=for_json(record.item)))
 
 
 def shorten(item: object, length: int = 100) -> str:
     from newkind.items import caption
 
     text = caption(item)
-    if not isinstance(item, str) and len(text) > length:  # a path's end says most
+    if not isinstance(item, str | dict) and len(text) > length:  # a path's end says most
         return "…" + text[1 - length :]
     return text if len(text) <= length else text[: length - 1] + "…"
 

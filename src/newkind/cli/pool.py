@@ -108,10 +108,23 @@ def _list(model: "Model", as_json: bool, **choice: Any) -> None:
         write_json([as_dict(one) for one in found])
         return
     write_rows(
-        [">number", "id", "day", "predicted", ">confidence", ">proposal", f"~{o.noun(model)}"],
+        [
+            ">number",
+            "id",
+            "day",
+            o.labels_heading("predicted", model),
+            ">confidence",
+            ">proposal",
+            f"~{o.noun(model)}",
+        ],
         [
             [
-                *(one.number, one.id, one.time.date(), UNKNOWN if one.unknown else one.label),
+                *(
+                    one.number,
+                    one.id,
+                    one.time.date(),
+                    UNKNOWN if one.unknown else ", ".join(map(str, one.labels)),
+                ),
                 None if one.confidence is None else f"{one.confidence:.2f}",
                 *(one.proposal, shorten(one.item)),
             ]

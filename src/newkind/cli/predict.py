@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -22,6 +22,7 @@ def predict(
     texts: Annotated[
         list[str] | None, Argument(metavar="[TEXT]...", help="Texts, or pictures' paths.")
     ] = None,
+    fields: o.Fields = None,
     sources: Annotated[
         list[str] | None,
         Option("--input", metavar="FILE...", help="Tables, patterns, folders, or - for stdin."),
@@ -51,8 +52,8 @@ def predict(
 
     if sources and texts and all(map(os.path.exists, texts)):  # the shell has expanded a pattern
         sources, texts = [*sources, *texts], None
-    if bool(sources) == bool(texts):
-        raise InputError("give either texts or --input FILE")
+    if sum(map(bool, (sources, texts, fields))) != 1:
+        raise InputError("give either texts or --input FILE, or one record with --field")
     if not sources and (text or id_column or time_column or sheet):
         raise InputError("--text, --id, --time and --sheet describe the file of --input")
     if not sources and scheduler:
@@ -63,7 +64,8 @@ def predict(
     if target:
         o.refuse_overwriting(path, target)
     if not sources:
-        _predict_arguments(model, texts, target, collect=collect, as_json=as_json)
+        items = [o.record(fields, model)] if fields else _arguments(model, texts)
+        _predict_items(model, items, target, collect=collect, as_json=as_json)
         return
 
     files = paths.expand(sources)
@@ -104,13 +106,19 @@ def sort(
 
 def explain(
     path: o.ModelPath,
-    text: Annotated[str, Argument(help="A text, or a picture's path.")],
+    text: Annotated[str | None, Argument(help="A text, or a picture's path.")] = None,
+    fields: o.Fields = None,
     device: o.Device = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show the examples and words behind a prediction."""
+    """Show what was read, and the examples and words behind a prediction."""
+    from newkind.items.records import field_name
+
+    if (text is None) != bool(fields):
+        raise InputError("give either a text, or a record with --field")
     model = o.open_model(path, device)
-    why = model.explain(*o.items([text], model))
+    [item] = [o.record(fields, model)] if fields else o.items([text or ""], model)
+    why = model.explain(item)
     if as_json:
         write_json(why.as_json())
         return
@@ -122,40 +130,64 @@ def explain(
     write(
         f"{verdict}, with confidence {made.confidence:.2f} and a score of {made.score:.2f}; {line}."
     )
-    if rows := [[f"{x:.2f}", shown(one.label), shorten(one.item)] for one, x in why.examples]:
+    if others := [f"{label} ({x:.2f})" for label, x in made.ranking if label in made.labels[1:]]:
+        write(f"Also: {', '.join(others)}.")
+    if isinstance(why.read, str) and why.read.split() != str(item).split():
+        write(f"Read as: {why.read}")
+    if isinstance(why.read, dict) and why.fields:
         write()
-        write_rows([">similarity", "class", "~example"], rows)
-    if strongest := sorted(why.words, key=lambda pair: -abs(pair[1]))[:8]:
+        write_rows(
+            [">score for best", "field", "~read as"],
+            [
+                [f"{one.weight:+.2f}", one.name, why.read.get(field_name(one.name))]
+                for one in why.fields
+            ],
+        )
+    if rows := [[f"{x:.2f}", shown(one.labels), shorten(one.item)] for one, x in why.examples]:
         write()
-        write_rows([">score for best", "~words"], [[f"{x:+.2f}", shorten(w)] for w, x in strongest])
+        write_rows([">similarity", o.labels_heading("class", model), "~example"], rows)
+    words = [(x, w, one.name) for one in why.fields for w, x in one.words]
+    words = words or [(x, w, "") for w, x in why.words]
+    if strongest := sorted(words, key=lambda one: -abs(one[0]))[:8]:
+        headers = [">score for best", "~words", *["field"] * bool(why.fields)]
+        write()
+        write_rows(
+            headers, [[f"{x:+.2f}", shorten(w), name][: len(headers)] for x, w, name in strongest]
+        )
 
 
-def _predict_arguments(
-    model: "Model", arguments: list[str] | None, target: str | None, *, collect: bool, as_json: bool
-) -> None:
-    from newkind.batch.tables import label_type_of, writing
-
+def _arguments(model: "Model", arguments: list[str] | None) -> list[Any]:
     for one in arguments or ():
         if model.kind == "picture" and os.path.isdir(one):  # noqa: PTH112 (Path's own can raise)
             raise InputError(f"{one} is a folder; give it as --input {one}")
         if model.kind != "picture" and "." in one and os.path.isfile(one):  # noqa: PTH113
             say(f"{one} is taken as a text. For the file's rows, use --input {one}.")
-    items, column = o.items(arguments, model), o.noun(model)
+    return o.items(arguments, model)
+
+
+def _predict_items(
+    model: "Model", items: list[Any], target: str | None, *, collect: bool, as_json: bool
+) -> None:
+    from newkind.batch.tables import added_types, writing
+    from newkind.formats import spread
+
+    column = o.noun(model)
     predictions = (model.collect if collect else model.predict)(items)
     if as_json:
         for prediction in predictions:
             _print(prediction)
     elif target:
         notes: list[str] = []
-        with writing(target, column, label_type_of(model.classes), notes) as write_table:
-            write_table([{column: item} for item in items], predictions)
+        columns, rows = spread(items, [], [()] * len(items), column)
+        with writing(target, columns, added_types(model), notes) as write_table:
+            write_table(rows, predictions)
         for note in notes:
             say(note)
     else:
         write_rows(
-            [f"~{column}", "predicted", "best", ">confidence"],
+            [f"~{column}", o.labels_heading("predicted", model), "best", ">confidence"],
             [
-                [shorten(item), shown(one.label), one.best, f"{one.confidence:.2f}"]
+                [shorten(item), shown(one.labels), one.best, f"{one.confidence:.2f}"]
                 for item, one in zip(items, predictions, strict=True)
             ],
         )

@@ -38,6 +38,7 @@ def discover(
     time_column: o.TimeColumn = None,
     day_first: o.DayFirst = None,
     sheet: o.Sheet = None,
+    multi_label: o.MultiLabel = None,
     encoder: o.Encoder = None,
     method: o.Method = None,
     settings: o.Settings = None,
@@ -52,13 +53,14 @@ def discover(
     from newkind.batch.predict import predict_files
     from newkind.batch.tables import Reading
 
-    reading = Reading(text, sheet, id_column, time_column, day_first)
+    reading = Reading(text or None, sheet, id_column, time_column, day_first)
     if not files and (scheduler or reading != Reading()):
         raise InputError("--text, --id, --time, --sheet and --scheduler need a file to collect")
     with o.changing(
         path,
         dry_run,
         create=bool(files),
+        multi_label=multi_label,
         encoder=encoder,
         method=method,
         settings=o.settings(settings),

@@ -34,6 +34,7 @@ def serve(
         Option(min=0, max=100_000, help="Delete for good the pooled items older than this."),
     ] = None,
     create: Annotated[bool, Option("--create", help="Start a model if there is none.")] = False,
+    multi_label: o.MultiLabel = None,
     browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
     rasa_entities: Annotated[
         str | None,
@@ -60,7 +61,7 @@ def serve(
         raise InputError(f"there is no model at {path}; add --create to start one in the page")
     with (
         hosting.listen(host, port, tokens) as listener,
-        Model(path, device=device, create=create) as model,
+        Model(path, device=device, create=create, multi_label=multi_label) as model,
     ):
         if collect and not _is_writable(path):
             raise InputError(f"{path} or its folder is read-only; serve it with --no-collect")

@@ -48,7 +48,7 @@ def mapping(pairs: list[tuple[str, object]]) -> Row:
 
 
 def _from_mapping(source: Source, document: dict[str, Any]) -> Rows:
-    if isinstance(document.get(source.text or "text"), str):
+    if any(isinstance(document.get(name), str) for name in source.text or ["text"]):
         return to_rows(source, [document])
     if (pairs := bots.examples(source, document)) is not None:
         return labelled(pairs)
@@ -73,7 +73,7 @@ def _is_frame(source: Source, document: dict[str, Any]) -> bool:
         return False
     names = list(document)
     return (
-        source.text in names
+        not set(source.text).isdisjoint(names)
         or any(rank(name, TEXT_NAMES) == 0 for name in names)
         or (has_name(names, TEXT_NAMES) and has_name(names, LABEL_NAMES))
     ) and len({len(value) for value in document.values()}) == 1

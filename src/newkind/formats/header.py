@@ -12,10 +12,12 @@ MAX_TITLE_ROWS = 30
 
 def find(source: Source, top: list[list[str]]) -> int | None:
     """The place of the header among the first rows. Any row above it is a title."""
-    asked = [name for name in (source.text, source.label) if name and not name.isdigit()]
+    asked = [name for name in (*source.text, *source.label) if not name.isdigit()]
     candidates = list(enumerate(top[: MAX_TITLE_ROWS + 1]))
     for place, row in candidates:
         if asked and all(any(same_name(cell, name) for cell in row) for name in asked):
+            return place
+        if sum(any(same_name(cell, name) for cell in row) for name in source.fields) > 1:
             return place
         # Two usual names are enough, unless the row fits in with a table that is under way.
         if _roles(unspaced(row)) > 1 and not (place and all(top[0]) and _recurs(top, row)):
@@ -30,7 +32,7 @@ def doubtful(source: Source, top: list[list[str]]) -> int | None:
     """With no usual name in it, the first row may be a header all the same. Refuse to guess."""
     first = next((row for row in top if sum(map(bool, row)) > 1), None)
     spaced = [cell for cell in first or () if " " in cell]  # such as "Customer support message"
-    by_number = any(name and name.isdigit() for name in (source.text, source.label))
+    by_number = any(name.isdigit() for name in (*source.text, *source.label))
     if not first or by_number or _recurs(top, first):
         return None
     if _has_sentence(first) and not _named(spaced) and not _stands_apart(top, first):

@@ -1,17 +1,21 @@
 """The labels in a table's cells, however a tool has written one or several."""
 
+import ast
 import json
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from newkind.errors import Option
-from newkind.formats.columns import same_name
+from newkind.formats.columns import MARKED, are_marks, same_name
 from newkind.formats.rows import NONE_LABEL, Rows, shown
 from newkind.formats.source import Source
 from newkind.items.labels import Label, folded
+
+SEPARATORS = "|;,"  # between the labels in a cell. The first that a column has is its own.
+LONGEST_LIST = 100_000  # characters
 
 
 def after_verdicts(
@@ -29,23 +33,24 @@ def after_verdicts(
     rejected = defaultdict(set)
     for item, cell, answer in rows:
         if answer == "reject" and not isinstance(cell, list):
-            rejected[item].add(folded(shown(cell)))
+            rejected[shown(item)].add(folded(shown(cell)))
     return [
         (NONE_LABEL if cell == [] else cell)
         if answer == "accept"
-        else (NONE_LABEL if rejected[item] == every_label else "")
+        else (NONE_LABEL if rejected[shown(item)] == every_label else "")
         for item, cell, answer in rows
     ]
 
 
 def unpacked(source: Source, table: Rows, column: str, cells: list[Any]) -> list[Any]:
     """For each cell, its label or a list of its labels."""
+    doccano = column == "label" and {"id", "text", "Comments"}.issubset(table.columns)
+    as_written = source.multi_label is False or (table.typed and not source.multi_label)
+    joined = {} if as_written else _joined(cells, sure=bool(source.multi_label), doccano=doccano)
+    cells = [joined.get(c, c) if type(c) is str else _of_marks(c, column) for c in cells]
     if _is_one_hot(cells):
         source.note("Read each list of 0 and 1 as marking its classes, which are numbered from 0.")
         return [cell and _marked(dict(enumerate(cell))) for cell in cells]
-    doccano = column == "label" and {"id", "text", "Comments"}.issubset(table.columns)
-    joined = {} if table.typed else _joined(cells, doccano=doccano)
-    cells = [joined.get(c, c) if type(c) is str else _of_marks(c, column) for c in cells]
     for number, cell in enumerate(cells, 1):
         if type(cell) is dict or (type(cell) is list and {list, dict} & set(map(type, cell))):
             raise source.error(
@@ -58,18 +63,24 @@ def unpacked(source: Source, table: Rows, column: str, cells: list[Any]) -> list
     return cells
 
 
-def copies_of(source: Source, table: Rows, column: str) -> list[str]:
-    """The further columns of a name that the user has given. Jira repeats one for each label."""
-    by_name = same_name(source.label or "", column)
-    pattern = re.escape(column) + r" \(\d+\)"
-    return [name for name in table.columns if by_name and re.fullmatch(pattern, name)]
+def of_columns(names: list[str], rows: list[list[Any]]) -> list[Any]:
+    """Each column holds a label or, if all hold 0 and 1, marks the class of its name."""
+    if are_marks(map(shown, chain(*rows))):
+        marks = ([shown(cell).strip().casefold() for cell in row] for row in rows)
+        return [
+            _marked({name: mark in MARKED for name, mark in zip(names, row, strict=True)})
+            if any(row)
+            else ""
+            for row in marks
+        ]
+    return [[cell for cell in row if shown(cell)] or "" for row in rows]
 
 
-def as_meant(
-    source: Source, cells: Sequence[object], none: Label | None, *, typed: bool
-) -> list[Label | None]:
+def as_meant(source: Source, cells: Sequence[Any], none: Label | None, *, typed: bool) -> list[Any]:
     """With None for no class, and integers where the format has types and all are whole."""
-    names = list(map(shown, cells))
+    has_lists = list in map(type, cells)
+    flat = [one for c in cells for one in (c if type(c) is list else [c])] if has_lists else cells
+    names = list(map(shown, flat))
     distinct = set(names)
     nones = {name for name in distinct if none is not None and same_name(name, str(none))}
     if none is not None and not nones and NONE_LABEL not in distinct:
@@ -77,23 +88,58 @@ def as_meant(
     meaning: dict[str, Label | None] = {name: name for name in distinct}
     meaning |= dict.fromkeys({*nones, NONE_LABEL})
     classes = {name for name in distinct if meaning[name]}
-    if typed and all(_is_whole(c) for c, n in zip(cells, names, strict=True) if n in classes):
+    if typed and all(_is_whole(c) for c, n in zip(flat, names, strict=True) if n in classes):
         meaning |= {name: int(name) for name in classes}
-    return [meaning[name] for name in names]
+    if not has_lists:
+        return [meaning[name] for name in names]
+    rows = [[meaning[shown(one)] for one in (c if type(c) is list else [c])] for c in cells]
+    lists = [list(dict.fromkeys(one for one in row if one not in (None, ""))) for row in rows]
+    several = source.multi_label or any(len(some) > 1 for some in lists)
+    # Where rows have several labels, an empty list says that none applies.
+    return [
+        (some if several else some[0])
+        if some
+        else None
+        if None in row or (several and not row)
+        else ""
+        for row, some in zip(rows, lists, strict=True)
+    ]
 
 
-def _joined(cells: list[Any], *, doccano: bool) -> dict[str, Any]:
-    """The cells that hold several labels: Label Studio's as JSON, and doccano's joined by "#"."""
+def in_one_cell(labels: Sequence[Label]) -> str:
+    """Several labels, for a format that has no lists."""
+    names = list(map(str, labels))
+    return shown(names) if set(SEPARATORS + "[") & set("".join(names)) else "; ".join(names)
+
+
+def _joined(cells: list[Any], *, sure: bool, doccano: bool) -> dict[str, Any]:
+    """The cells that hold several labels: as a list written out, or with a separator.
+
+    Unless that is `sure`, some cell must show it, by parts that are all labels elsewhere.
+    """
     distinct = {cell for cell in cells if type(cell) is str}
-    joined = {}
-    for cell in distinct:
-        parts = cell.split("#")
-        if cell.startswith('{"choices"'):
-            with suppress(ValueError, RecursionError):
-                joined[cell] = json.loads(cell)["choices"]
-        elif len(parts) > 1 and all(parts) and (doccano or distinct.issuperset(parts)):
-            joined[cell] = parts
+    joined = {cell: found for cell in distinct if (found := _written_list(cell)) is not None}
+    plain = distinct - joined.keys()
+    for separator in "#" + SEPARATORS:
+        parts = {c: [one.strip() for one in c.split(separator)] for c in plain if separator in c}
+        if separator == "#":  # which C# has too
+            parts = {cell: some for cell, some in parts.items() if all(some)}
+        said = doccano if separator == "#" else sure
+        if any(said or (all(some) and plain.issuperset(some)) for some in parts.values()):
+            return joined | parts
     return joined
+
+
+def _written_list(cell: str) -> list[Any] | None:
+    """As JSON, as Label Studio wraps it, or as pandas writes a list."""
+    if cell.startswith(("[", '{"choices"')) and len(cell) < LONGEST_LIST:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                found = parse(cell)
+                found = found["choices"] if isinstance(found, dict) else found
+                if isinstance(found, list) and {str, int}.issuperset(map(type, found)):
+                    return found
+    return None
 
 
 def _of_marks(cell: Any, column: str) -> Any:
@@ -110,7 +156,10 @@ def _marked(marks: dict[Any, Any]) -> list[Any]:
 
 def _is_one_hot(cells: list[Any]) -> bool:
     return (
-        all(c is None or (type(c) is list and all(mark in (0, 1) for mark in c)) for c in cells)
+        all(
+            c in (None, "") or (type(c) is list and all(mark in (0, 1) for mark in c))
+            for c in cells
+        )
         and len(lengths := {len(cell) for cell in cells if cell}) == 1
         and lengths != {1}
     )

@@ -13,15 +13,15 @@ from newkind.items.labels import folded
 class Layout(NamedTuple):
     columns: set[str]
     """By which it is known, in any letter case."""
-    text: str | None = None
-    label: str | None = None
+    text: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
 
 
 LAYOUTS = {
-    "Label Studio": Layout({"data", "annotations"}, label="annotations.result.value.choices"),
-    "spaCy": Layout({"text", "cats"}, label="cats"),
-    "Prodigy": Layout({"text", "options", "accept", "answer"}, label="accept"),
-    "Jira": Layout({"summary", "issue key"}, text="Summary"),  # its Description may be blank
+    "Label Studio": Layout({"data", "annotations"}, label=("annotations.result.value.choices",)),
+    "spaCy": Layout({"text", "cats"}, label=("cats",)),
+    "Prodigy": Layout({"text", "options", "accept", "answer"}, label=("accept",)),
+    "Jira": Layout({"summary", "issue key"}, text=("summary", "description")),
 }
 
 
@@ -30,12 +30,14 @@ def apply(source: Source, rows: Rows, *others: str | None) -> None:
     unlabelled = source.needs_labels and not columns.best_named(rows.columns, columns.LABEL_NAMES)
     for layout in LAYOUTS.values():
         if layout.columns.issubset(map(folded, rows.columns)):
-            source.text = source.text or layout.text
-            source.label = source.label or (layout.label if unlabelled else None)
-    paths = [name for name in (source.text, source.label, *others) if name]
-    if source.text is None and not columns.best_named(rows.columns, columns.TEXT_NAMES):
+            if not (source.text or source.fields):
+                source.text = [name for name in rows.columns if folded(name) in layout.text]
+            source.label = source.label or (layout.label if unlabelled else ())
+    paths = [name for name in (*(source.text or source.fields), *source.label, *others) if name]
+    if not source.text and not columns.best_named(rows.columns, columns.TEXT_NAMES):
         nested = {path for row in rows.sample() for path in _paths_of_texts(row)}
-        paths += columns.best_named(sorted(nested), columns.TEXT_NAMES)
+        for usual in (columns.TEXT_NAMES, columns.SUBJECT_NAMES):
+            paths += columns.best_named(sorted(nested), usual)
     for path in paths:
         steps = path.replace("[]", "").split(".")
         if path in rows.columns or len(steps) == 1:

@@ -50,7 +50,7 @@ def row_of(source: Source) -> Row:
 
 def _table(source: Source, rows: Iterator[Row]) -> Rows:
     # Addresses repeat as labels do, and would be taken for them.
-    if source.needs_labels and source.label is None and not source.assume_header:
+    if source.needs_labels and not source.label and not source.assume_header:
         raise source.error(
             "has mails but no labels. Put each class's .eml files in a folder of its name, pass ",
             *(Option("label", "to"), " to learn who gets them, or use ", Step("discover"), "."),

@@ -92,8 +92,7 @@ def write(target: Target) -> Iterator[Write]:
     """Parquet states its types first, but they are known only at the end, so rows wait on disk."""
     import pyarrow as pa
 
-    plain: dict[object, Any] = {int: pa.int64(), float: pa.float64(), str: pa.string()}
-    stated = {name: plain.get(kind, kind) for name, kind in target.types.items()}
+    stated = {name: arrow_type(kind) for name, kind in target.types.items()}
     types = {name: stated.get(name, pa.null()) for name in target.columns}
     mixed: set[str] = set()
     batches = 0
@@ -126,6 +125,14 @@ def write(target: Target) -> Iterator[Write]:
                 types[name] = pa.string()
         schema = pa.schema(types)
         _write_groups(target, schema, spooled())
+
+
+def arrow_type(kind: object) -> Any:
+    import pyarrow as pa
+
+    plain: dict[object, Any] = {int: pa.int64(), float: pa.float64(), str: pa.string()}
+    plain |= {list[int]: pa.list_(pa.int64()), list[str]: pa.list_(pa.string())}
+    return plain.get(kind, kind)
 
 
 def _widened(known: Any, new: Any) -> Any:

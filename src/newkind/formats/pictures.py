@@ -27,9 +27,11 @@ def read_one(source: Source) -> Rows:
 def picture_column(source: Source, rows: Rows) -> str | None:
     """The column of pictures, unless the table's items are texts."""
     sample = rows.sample(ROWS_LOOKED_AT)
-    asked = None if source.text is None else columns.resolve(source, rows.columns, source.text)
+    asked = [columns.resolve(source, rows.columns, name) for name in source.text]
+    if len(asked) > 1 or (source.fields and not asked):  # a record has no pictures
+        return None
     found = []
-    for name in [asked] if asked else rows.columns:
+    for name in asked or rows.columns:
         cells = [cell for row in sample if (cell := row.get(name)) not in (None, "")]
         if cells and all(map(_is_picture, cells)):
             found.append(name)

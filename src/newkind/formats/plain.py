@@ -4,7 +4,7 @@ import re
 
 from newkind.errors import Option
 from newkind.formats import delimited, header, jsons
-from newkind.formats.columns import TEXT_NAMES
+from newkind.formats.columns import TEXT_NAMES, same_name
 from newkind.formats.rows import Rows, labelled
 from newkind.formats.source import Source
 
@@ -19,10 +19,11 @@ def read(source: Source) -> Rows:
         return jsons.read(source)
     if FASTTEXT_LABEL.search(first):
         return labelled(_fasttext(line) for line in source.lines() if not _is_comment(line))
-    if source.needs_labels or source.text is not None or first.strip() == "text":
+    if source.needs_labels or source.text or first.strip() == "text":
         return delimited.read(source)
     layout = delimited.layout(source)
-    if header.has_name(header.unspaced(layout.names), TEXT_NAMES):
+    has_fields = any(same_name(name, field) for name in layout.names for field in source.fields)
+    if has_fields or header.has_name(header.unspaced(layout.names), TEXT_NAMES):
         return delimited.read(source)
     if layout.share > 0.9 and len(source.head) > 2:
         source.note("Read each line as one text. If it is a table, pass ", Option("text"), ".")

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -34,12 +34,14 @@ class Source:
 
     path: Path | None
     closing: ExitStack
-    text: str | None = None
-    label: str | None = None
+    text: Sequence[str] = ()
+    label: Sequence[str] = ()
     sheet: str | None = None
     needs_labels: bool = False
     trusted: bool = True  # whether a cell may name a file to read, and Parquet may be of any size
     day_first: bool | None = None
+    fields: Sequence[str] = ()  # a model's, which are read unless `text` names columns
+    multi_label: bool | None = None
     assume_header: bool = False  # where the first row could be either
     max_line: int = MAX_LINE
     hint: str = ""  # ends every error

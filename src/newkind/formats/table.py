@@ -1,7 +1,7 @@
-"""Any file as a stream of rows, one of whose columns holds the items."""
+"""Any file as a stream of rows, some of whose columns hold the items."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count, islice
@@ -13,8 +13,12 @@ from newkind.formats import columns, details, layouts, pictures
 from newkind.formats.rows import Row, listed, shown
 from newkind.formats.source import Source
 from newkind.formats.suffixes import open_rows
+from newkind.items import is_blank
+from newkind.items.records import Record, field_name
 
 Location = str | os.PathLike[str]
+Names = str | Sequence[str] | None
+"""One column, or several."""
 
 ROWS_A_BATCH = 8192
 PICTURES_A_BATCH = 512
@@ -47,15 +51,32 @@ class Table:
         self.notes = source.notes
         column = pictures.picture_column(source, self.rows)
         self.holds_pictures = column is not None
-        self.text = column or columns.text_column(source, self.rows)
-        """The column of the items, whichever kind they are."""
+        self.fields = {column: column} if column else columns.text_columns(source, self.rows)
+        """The column of each field, or the one column of plain texts or of pictures."""
+        chosen = list(self.fields.values())
+        self.text = [*columns.best_named(chosen, columns.TEXT_NAMES), *chosen][0]
+        """The column of the items or, of several, the one that is most like a text."""
+        by_model = not source.text and set(self.fields) <= set(source.fields)
+        self.holds_records = len(chosen) > 1 or by_model
+        # An export has its plain texts in a column of that name, beside the fields of its records.
+        self._plain = "text" if "text" in (self.columns if by_model else chosen) else None
+        held = set(map(field_name, self.fields))
+        if not source.text and (missing := [n for n in source.fields if field_name(n) not in held]):
+            how = "read as blank" if by_model else "not read"
+            source.note(f"Of the model's fields, these are {how}: {listed(missing)}.")
         self._id, self._time = (
             columns.resolve(source, self.columns, name) if name else None for name in (id, time)
         )
 
     @property
     def contents(self) -> str:
-        return "Pictures" if self.holds_pictures else "Texts"
+        """Where the items are, for a note."""
+        if not self.holds_records:
+            return f"{'Pictures' if self.holds_pictures else 'Texts'} are in {self.text!r}"
+        return "Each item has the fields " + ", ".join(
+            f"{column!r}" + ("" if columns.same_name(name, column) else f" (as {name!r})")
+            for name, column in self.fields.items()
+        )
 
     def batches(self, size: int) -> Iterator[list[Row]]:
         """The rows in order. Each has every column, and texts are str."""
@@ -70,7 +91,7 @@ class Table:
             rows = [empty | row for row in islice(self.rows.stream, size)]
             late.update(*[row.keys() - empty for row in rows if len(row) > len(empty)])
             items = [row[self.text] for row in rows]
-            if self.holds_pictures or set(map(type, items)) != {str}:
+            if self.holds_pictures or self.holds_records or set(map(type, items)) != {str}:
                 items = [self._item(row, number) for number, row in enumerate(rows, start + 1)]
             ids, times = (
                 read(self._source, [row[name] for row in rows], start) if name else None
@@ -85,23 +106,41 @@ class Table:
         yield Batch(rows, items, ids, times, start, last=True)
 
     def _item(self, row: Row, number: int) -> object:
-        cell = row[self.text]
         if self.holds_pictures:
-            return pictures.item(self._source, cell, number)
+            return pictures.item(self._source, row[self.text], number)
+        if not self.holds_records:
+            row[self.text] = text = self._text(row[self.text], self.text, number)
+            return text
+        record: Record = {
+            name: self._text(_in_one(row[column]), column, number)
+            for name, column in self.fields.items()
+        }
+        if self._plain and is_blank({k: v for k, v in record.items() if k != self._plain}):
+            return self._text(row[self._plain], self._plain, number)
+        return record
+
+    def _text(self, cell: object, column: str, number: int) -> str:
         if isinstance(cell, list | dict):
             raise self._source.error(
-                f"row {number} has a list or an object in {self.text!r}, not a text. ",
+                f"row {number} has a list or an object in {column!r}, not a text. ",
                 *("Pass ", Option("text"), " with another column."),
             )
-        row[self.text] = text = shown(cell)
-        return text
+        return shown(cell)
+
+
+def _in_one(cell: object) -> object:
+    """A field may be a list, such as of tags."""
+    if isinstance(cell, list) and not any(isinstance(one, list | dict) for one in cell):
+        return ", ".join(shown(one) for one in cell if one is not None)
+    return cell
 
 
 @contextmanager
 def open_table(
     source: Location,
     *,
-    text: str | None = None,
+    text: Names = None,
+    fields: Sequence[str] = (),
     sheet: str | None = None,
     id: str | None = None,
     time: str | None = None,
@@ -111,11 +150,17 @@ def open_table(
     """Open a file, a folder or "-" (standard input) whose items need no labels."""
     with ExitStack() as closing:
         opened = Source(
-            path_of(source), closing, text=text, sheet=sheet, trusted=trusted, day_first=day_first
+            path_of(source),
+            closing,
+            as_names(text),
+            sheet=sheet,
+            trusted=trusted,
+            day_first=day_first,
+            fields=fields,
         )
         table = Table(opened, id, time)
         if table.rows.named:
-            table.notes.append(f"{table.contents} are in {table.text!r}.")
+            table.notes.append(f"{table.contents}.")
         yield table
 
 
@@ -127,6 +172,10 @@ def column_names(source: Location, *, sheet: str | None = None, trusted: bool = 
         rows = open_rows(opened)
         layouts.apply(opened, rows)
         return rows.columns if rows.named else []
+
+
+def as_names(names: Names) -> list[str]:
+    return [name for name in ([names] if isinstance(names, str) else names or ()) if name]
 
 
 def path_of(location: Location) -> Path | None:

@@ -7,19 +7,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from newkind.errors import InputError, Option
+from newkind.errors import InputError, Message, Option
 from newkind.formats import bots, folder, rasa
-from newkind.formats.columns import same_name
+from newkind.formats.columns import BODY_NAMES, SUBJECT_NAMES, best_named, same_name
 from newkind.formats.examples import read_source
 from newkind.formats.replacing import replacing
-from newkind.formats.rows import NONE_LABEL, CannotHoldError, Target, Write, listed
+from newkind.formats.rows import (
+    NONE_LABEL,
+    CannotHoldError,
+    Row,
+    Target,
+    Write,
+    listed,
+    shown,
+    unique,
+)
 from newkind.formats.source import Source
 from newkind.formats.suffixes import FORMATS
 from newkind.formats.table import Location, Table, path_of
-from newkind.items.labels import Label
+from newkind.items.labels import Label, Labelling, each
 from newkind.items.pictures import Picture
+from newkind.items.records import Record, as_line, field_name
 
 EXAMPLE_BATCH = 10_000
 
@@ -58,8 +68,8 @@ def write_table(
 
 def write_examples(
     target: Location,
-    items: Sequence[str],
-    labels: Sequence[Label | None],
+    items: Sequence[str | Record],
+    labels: Sequence[Labelling],
     *,
     none: str | int | None = None,
 ) -> list[str]:
@@ -68,36 +78,70 @@ def write_examples(
     `none` is the label written for "none of the classes": `NONE_LABEL` unless given.
     """
     path = path_of(target)
-    if none_label(target) != NONE_LABEL:  # Rasa takes a class of that name for no class
-        labels = [None if label == bots.RASA_FALLBACK else label for label in labels]
+    if none_label(target) != NONE_LABEL:
+        if any(len(each(some)) > 1 for some in labels):
+            raise InputError(
+                Path(target), ": Rasa's examples have one intent. Write a .jsonl file."
+            )
+        items = [as_line(item) if isinstance(item, dict) else item for item in items]
+        firsts = (next(iter(each(some)), None) for some in labels)
+        # Rasa takes a class of that name for no class.
+        labels = [None if label == bots.RASA_FALLBACK else label for label in firsts]
     written = _written(target, labels, NONE_LABEL if none is None else none)
+    columns, rows = spread(items, ["label"], [[label] for label in written])
     if path is None:
-        return _put(path, sys.stdout.buffer, items, written)
+        return _put(path, sys.stdout.buffer, columns, rows)
     if project := rasa.Project.at(path):
         intents = (str(bots.rasa_label(label)) for label in written)
         with _holding(path):
-            return project.update(zip(items, intents, strict=True))
+            return project.update(zip(map(str, items), intents, strict=True))
     with replacing(path) as file, ExitStack() as closing:
-        notes = _put(path, file, items, written)
+        notes = _put(path, file, columns, rows)
         if not items:
             return notes
         file.seek(0)
-        draft = Source(path, closing, "text", "label", needs_labels=True)
+        fields = columns[:-1]
+        draft = Source(path, closing, fields, ["label"], needs_labels=True)
         draft.file = file
         back = read_source(draft, none)
-        lost = _tally(items, labels) - _tally(back.items, back.labels)
-        if lost:
-            texts = listed((text for text, _ in lost), most=3)
+        whole = fields[0] if len(fields) == 1 else "text"
+        again = [item if isinstance(item, dict) else {whole: item} for item in back.items]
+        if lost := _tally(fields, rows, labels) - _tally(fields, again, back.labels):
+            texts = listed((" ".join(filter(None, cells)) for cells, _ in lost), most=3)
             raise InputError(path, f": this format would change {texts}. Write a .jsonl file.")
-        if set(back.labels) != set(labels):
+        if _classes(back.labels) != _classes(labels):
             notes.append("The labels are integers, but this file gives them back as text.")
+    usual = {*best_named(fields, SUBJECT_NAMES)[:1], *best_named(fields, BODY_NAMES)[:1]}
+    if len(fields) > 1 and set(fields) != usual:
+        notes.append(Message("To start a model from it, pass ", Option("text", fields), "."))
     return notes
+
+
+def spread(
+    items: Sequence[str | Record],
+    others: list[str],
+    cells: Sequence[Sequence[object]],
+    plain: str = "text",
+) -> tuple[list[str], list[Row]]:
+    """A table with a column for each field, or `plain` for plain items, and then the others."""
+    records = [item if isinstance(item, dict) else {plain: item} for item in items]
+    names = dict.fromkeys(name for record in records for name in record) or [plain]
+    spelled = {field_name(name): name for name in names}
+    # A field that is named like another column makes way for it.
+    headings = dict(zip(spelled, unique([*others, *spelled.values()])[len(others) :], strict=True))
+    column = {name: headings[field_name(name)] for name in names}
+    rows: list[Row] = [
+        {column[name]: value for name, value in record.items()}
+        | dict(zip(others, rest, strict=True))
+        for record, rest in zip(records, cells, strict=True)
+    ]
+    return [*headings.values(), *others], rows
 
 
 def write_pictures(
     target: Location,
     pictures: Sequence[Picture],
-    labels: Sequence[Label | None],
+    labels: Sequence[Labelling],
     *,
     none: str | int | None = None,
 ) -> list[str]:
@@ -123,42 +167,52 @@ def none_label(target: Location) -> str:
     return bots.RASA_FALLBACK if is_rasa else NONE_LABEL
 
 
+def holds_lists(target: Location) -> bool:
+    return Path(target).suffix.lower() in (".jsonl", ".ndjson", ".parquet")
+
+
 def holds_pictures(target: Location) -> bool:
     return Path(target).suffix.lower() == ".parquet"
 
 
-def _written(target: Location, labels: Sequence[Label | None], none: str | int) -> list[str | int]:
-    classes = set(labels) - {None}
+def _written(target: Location, labels: Sequence[Labelling], none: str | int) -> list[Any]:
+    classes = _classes(labels)
     if any(same_name(str(name), str(none)) for name in classes):
         raise InputError(
             Path(target), f": {none!r} is a class. Pass ", Option("none"), " with another label."
         )
     if all(type(name) is int for name in classes) and str(none).removeprefix("-").isdecimal():
         none = int(none)
+    if list in map(type, labels):  # Parquet's column cannot mix lists with single labels
+        return [each(label) or [none] for label in labels]
     return [none if label is None else label for label in labels]
 
 
-def _put(
-    path: Path | None, file: BinaryIO, items: Sequence[str], labels: Sequence[Label | None]
-) -> list[str]:
-    with _writer(path, file, ["text", "label"], {}) as writer:
-        for start in range(0, len(items), EXAMPLE_BATCH):
-            part = slice(start, start + EXAMPLE_BATCH)
-            pairs = zip(items[part], labels[part], strict=True)
-            writer.write([{"text": text, "label": label} for text, label in pairs])
+def _classes(labels: Sequence[Labelling]) -> set[Label]:
+    return {one for some in labels for one in each(some)}
+
+
+def _put(path: Path | None, file: BinaryIO, columns: list[str], rows: list[Row]) -> list[str]:
+    with _writer(path, file, columns, {}) as writer:
+        for start in range(0, len(rows), EXAMPLE_BATCH):
+            writer.write(rows[start : start + EXAMPLE_BATCH])
     return writer.notes
 
 
-def _tally(items: Sequence[str], labels: Sequence[Label | None]) -> Counter[tuple[str, str | None]]:
-    names = (None if label is None else str(label) for label in labels)
-    return Counter(zip(items, names, strict=True))
+def _tally(
+    fields: list[str], rows: Sequence[Row], labels: Sequence[Labelling]
+) -> Counter[tuple[tuple[str, ...], frozenset[str]]]:
+    return Counter(
+        (tuple(shown(row.get(field)) for field in fields), frozenset(map(str, each(label))))
+        for row, label in zip(rows, labels, strict=True)
+    )
 
 
 @contextmanager
 def _writer(
     path: Path | None, file: BinaryIO, columns: Sequence[str], types: Mapping[str, object]
 ) -> Iterator[Writer]:
-    writers = {suffix: each.write for suffix, each in FORMATS.items() if each.write}
+    writers = {suffix: one.write for suffix, one in FORMATS.items() if one.write}
     suffix = path.suffix.lower() if path else ".csv"
     name = path or "standard output"
     if suffix not in writers:
@@ -180,5 +234,5 @@ def _holding(name: Path | str) -> Iterator[None]:
 def _types(table: Table) -> dict[str, object]:
     """The text column comes as str, whatever it was."""
     types = table.rows.types.items()
-    changed = None if table.holds_pictures else table.text
+    changed = None if table.holds_pictures or table.holds_records else table.text
     return {name: kind for name, kind in types if name != changed or "string" in str(kind)}

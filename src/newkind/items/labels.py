@@ -2,28 +2,35 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypeGuard
 
 from newkind.items.cleaning import tidy
 
 Label = str | int
 Labels = list[Label]
 """An item's classes. Empty for no class, and never more than one in a plain model."""
+Labelling = Label | Labels | None
+"""As a file or a request gives them."""
 
 EMPTY = ""
 """The label of a row that nobody has labelled."""
 
 
-def typed(labels: Sequence[Label | None], classes: Sequence[Label]) -> list[Label | None]:
+def each(labels: Labelling) -> Labels:
+    return labels if isinstance(labels, list) else [] if labels is None else [labels]
+
+
+def typed(labels: Sequence[Labelling], classes: Sequence[Label]) -> list[Labelling]:
     """Labels in the type of a model's classes. A CSV file or a form cannot tell 7 from "7"."""
-    if {type(label) for label in classes or labels if label not in (None, EMPTY)} != {int}:
-        return [label if label is None else str(label) for label in labels]
-    return [int(label) if _spells_integer(label) else label for label in labels]
+    named = classes or [one for some in labels for one in each(some) if one != EMPTY]
+    convert = _as_integer if set(map(type, named)) == {int} else str
+    return [
+        list(map(convert, one)) if isinstance(one, list) else None if one is None else convert(one)
+        for one in labels
+    ]
 
 
 def typed_name(name: Label, classes: Sequence[Label]) -> Label:
-    [label] = typed([name], classes)
-    return name if label is None else label
+    return each(typed([name], classes)[0])[0]
 
 
 def styled_like(name: str, classes: Iterable[Label]) -> str:
@@ -43,5 +50,5 @@ def spoken(label: str) -> str:
     return tidy(re.sub(r"(?<=[a-z])(?=[A-Z])|[_./-]", " ", label)).lower() or label
 
 
-def _spells_integer(label: Label | None) -> TypeGuard[str]:
-    return isinstance(label, str) and bool(re.fullmatch(r"0|-?[1-9][0-9]{0,18}", label.strip()))
+def _as_integer(label: Label) -> Label:
+    return int(label) if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", str(label).strip()) else label

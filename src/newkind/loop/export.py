@@ -8,11 +8,9 @@ from typing import Any
 
 from newkind import formats
 from newkind.errors import InputError, Message, NotFoundError, Option
-from newkind.formats.rows import unique
-from newkind.items import caption
+from newkind.items import for_json
 from newkind.items.labels import Label, folded
 from newkind.items.pictures import Picture
-from newkind.items.records import field_name
 from newkind.loop.redact import redact
 from newkind.loop.state import State
 from newkind.plurals import counted
@@ -31,31 +29,13 @@ def export_examples(state: State, target: Target, none: str | None) -> int:
         rows, learned = examples.select(tx), sum(retention.sizes(tx).values())
         numbers = [row.number for row in rows if not isinstance(row.item, str | dict)]
         held = items.held(tx, "examples", numbers).values()
-    labels = [row.label for row in rows]
-    is_rasa = Path(target).suffix.lower() in (".yml", ".yaml")
-    if retention.multi_label and (is_rasa or held):
-        raise InputError(
-            Path(target),
-            ": this format cannot hold "
-            + ("several labels" if is_rasa else "pictures with several labels"),
-        )
+    labels = [row.labels if retention.multi_label else row.label for row in rows]
     if pictures := [item for item in held if isinstance(item, Picture)]:
         notes = formats.write_pictures(target, pictures, labels, none=none)
-    elif retention.multi_label or (dict in (type(row.item) for row in rows) and not is_rasa):
-        cells = _label_cells(state, rows, none)
-        notes = _table(
-            state,
-            target,
-            ["label"],
-            [(row.item, cell) for row, cell in zip(rows, cells, strict=True)],
-        )
     else:
-        notes = formats.write_examples(
-            target, [caption(row.item) for row in rows], labels, none=none
-        )
-    if none is None and None in labels and not retention.multi_label:
-        count = counted(labels.count(None), "example")
-        marked = f"The label {formats.none_label(target)} marks {count}"
+        notes = formats.write_examples(target, [row.item for row in rows], labels, none=none)
+    if none is None and (unclassed := sum(not row.labels for row in rows)):
+        marked = f"The label {formats.none_label(target)} marks {counted(unclassed, 'example')}"
         notes.append(Message(f"{marked} of no class; ", Option("none"), " sets another."))
     if learned > len(rows) and not retention.multi_label:
         notes.append(f"The model keeps only {len(rows):,} of the {learned:,} that it learned.")
@@ -125,32 +105,17 @@ def export_questions(state: State, target: Target, questions: Sequence[Question]
 def _write(
     state: State, target: Target, columns: list[str], rows: Sequence[tuple[Any, ...]]
 ) -> int:
-    for note in _table(state, target, columns, rows):
-        log.info("%s", note)
-    return len(rows)
-
-
-def _table(
-    state: State, target: Target, columns: list[str], rows: Sequence[tuple[Any, ...]]
-) -> list[str]:
-    """Each row starts with its item, which takes a column or one for each field. Returns notes."""
+    """Each row starts with its item, which takes a column or one for each field."""
     with state.store.read() as tx:
         encoder = settings.encoder(tx, state=False)
     plain = "image" if encoder and encoder.kind == "picture" else "text"
-    cells = [item if isinstance(item, dict) else {plain: caption(item)} for item, *_ in rows]
-    fields = {field_name(name): name for some in reversed(cells) for name in some} or {plain: plain}
-    # A field that is named like another column makes way for it.
-    headings = dict(zip(fields, unique([*columns, *fields.values()])[len(columns) :], strict=True))
-    with formats.write_table(target, [*headings.values(), *columns]) as writer:
-        writer.write(
-            [
-                {heading: own.get(name) for name, heading in headings.items()}
-                | dict(zip(columns, rest, strict=True))
-                for some, (_, *rest) in zip(cells, rows, strict=True)
-                for own in [{field_name(name): value for name, value in some.items()}]
-            ]
-        )
-    return writer.notes
+    given = [for_json(row[0]) for row in rows]
+    headings, table = formats.spread(given, columns, [row[1:] for row in rows], plain)
+    with formats.write_table(target, headings) as writer:
+        writer.write(table)
+    for note in writer.notes:
+        log.info("%s", note)
+    return len(rows)
 
 
 def _label_cells(state: State, rows: Sequence[Example | Check], none: str | None) -> list[Any]:

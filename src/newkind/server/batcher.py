@@ -47,7 +47,7 @@ class Batcher:
 
     async def predict(
         self,
-        items: Sequence[str | bytes],
+        items: Sequence[Any],
         ids: Sequence[object] | None = None,
         times: Sequence[object] | None = None,
         *,
@@ -57,7 +57,9 @@ class Batcher:
         # Checked alone, so that one bad request cannot fail its batch.
         checked = checking.as_items(items)
         details = checking.as_ids(ids, len(items)), checking.as_times(times, len(items))
-        size = sum(map(len, items)) + WORK_AN_ITEM * len(items)
+        size = sum(
+            len(str(one) if isinstance(one, dict) else one) for one in items
+        ) + WORK_AN_ITEM * len(items)
         work = WORK_A_PICTURE * len(items) if kind_of(checked) == "picture" else size
         future = asyncio.get_running_loop().create_future()
         job = Job(checked, *details, collect, work, size, future)

@@ -17,6 +17,7 @@ from pydantic import (
 
 from newkind.items.checking import LONGEST_LABEL
 from newkind.items.pictures import PictureFile
+from newkind.items.records import MOST_FIELDS
 
 MOST_ITEMS = 10_000
 MOST_NUMBERS = 200_000
@@ -29,7 +30,14 @@ Texts = Annotated[list[str], _FEW]
 Names = Annotated[list[Name], _FEW]
 NamesOrNone = Annotated[list[Name | None], _FEW]
 Numbers = Annotated[list[Number], Field(max_length=MOST_NUMBERS, fail_fast=True)]
-References = Annotated[list[str | Number], _FEW]
+Labels = Name | Names | None
+LabelsOfEach = Annotated[list[Labels], _FEW]
+Value = str | bool | int | float | None
+Record = Annotated[
+    dict[str, Value | Annotated[list[Value], _FEW]],
+    Field(max_length=MOST_FIELDS, description="Named fields, such as a subject and a body."),
+]
+References = Annotated[list[str | Number | Record], _FEW]
 
 Limit = Annotated[int, Query(ge=0, le=1000)]
 Offset = Annotated[int, Query(ge=0, lt=2**53)]
@@ -67,12 +75,21 @@ def _as_file(picture: Picture) -> PictureFile:
     return PictureFile(picture.image, picture.name)
 
 
+def _kind(item: object) -> str:
+    if not isinstance(item, dict):
+        return "text"
+    return "picture" if "image" in item and item.keys() <= {"image", "name"} else "record"
+
+
 if TYPE_CHECKING:
-    Item = str | PictureFile  # what validation gives
+    Item = str | Record | PictureFile  # what validation gives
 else:
+    _NO_PICTURE = {"not": {"required": ["image"], "propertyNames": {"enum": ["image", "name"]}}}
     Item = Annotated[
-        Annotated[str, Tag("text")] | Annotated[Picture, AfterValidator(_as_file), Tag("picture")],
-        Discriminator(lambda item: "picture" if isinstance(item, dict) else "text"),
+        Annotated[str, Tag("text")]
+        | Annotated[Record, Field(json_schema_extra=_NO_PICTURE), Tag("record")]
+        | Annotated[Picture, AfterValidator(_as_file), Tag("picture")],
+        Discriminator(_kind),
     ]
 
 
@@ -89,7 +106,7 @@ class Predict(Items):
 
 
 class Labelled(Items):
-    labels: NamesOrNone = Field(description="One for each item. Null is none of the classes.")
+    labels: LabelsOfEach = Field(description="For each item a class, a list of them, or null.")
 
 
 class Learning(BaseModel):
@@ -103,7 +120,7 @@ class Learn(Labelled, Learning):
 
 class Evaluate(Body):
     items: Annotated[list[Item], _FEW]
-    labels: NamesOrNone = Field(description="Labels that the model lacks count as unknown.")
+    labels: LabelsOfEach = Field(description="Labels that the model lacks count as unknown.")
 
 
 class Explain(Body):
@@ -149,14 +166,14 @@ class Merge(Body):
 
 
 class Relabel(Body):
-    examples: References = Field(description="By text or by number.")
-    label: Name | None = Field(description="Null is none of the classes.")
+    examples: References = Field(description="Each as it was given, or by number.")
+    label: Labels = Field(description="A class, a list of them, or null for none.")
 
 
 class Forget(Body):
     name: Name | None = Field(None, description="A whole class.")
-    examples: References = Field([], description="By text or by number.")
-    pooled: References = Field([], description="By text or by number.")
+    examples: References = Field([], description="Each as it was given, or by number.")
+    pooled: References = Field([], description="Each as it was given, or by number.")
     ids: Names = Field([], description="All that has one of your own ids.")
     erase: bool = Field(False, description="Wipe it from the file. This ends all undo so far.")
 
@@ -179,12 +196,12 @@ class Describe(Body):
 
 
 class RemoveChecks(Body):
-    checks: References = Field(description="By text or by number.")
+    checks: References = Field(description="Each as it was given, or by number.")
     erase: bool = Field(False, description="Wipe them from the file. This ends all undo so far.")
 
 
 class LabelPool(Pooled):
-    labels: NamesOrNone = Field(description="One for each. Null is none of the classes.")
+    labels: LabelsOfEach = Field(description="For each a class, a list of them, or null.")
     learn: bool = Field(False, description="Make no checks: for corrections that a person picked.")
 
 

@@ -32,6 +32,8 @@ def for_http(term: Term) -> str:
     match term:
         case ForPython():
             return ""
+        case Option("multi_label", True):  # no request can set it
+            return "`newkind serve --create --multi-label`"
         case Option(name, None):
             return f"the {name} option"
         case Option(name, value):

@@ -9,20 +9,21 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from newkind import results
 from newkind.evaluation.metrics import Evaluation, Figures
-from newkind.items import Kind, caption
+from newkind.items import Kind, for_json
 from newkind.items.labels import Label
+from newkind.items.records import Record
 from newkind.server.bodies import Propose
 
 TYPICAL = 6
 BORDERLINE = 4
 MOST_MISTAKES = 1000
 
-Record = TypeVar("Record", results.Example, results.PooledItem, results.Check, results.Question)
+Held = TypeVar("Held", results.Example, results.PooledItem, results.Check, results.Question)
 
 
-def captioned(records: Iterable[Record]) -> list[Record]:
+def captioned(records: Iterable[Held]) -> list[Held]:
     """With each picture's name in its place. Its thumbnail has a route of its own."""
-    return [replace(record, item=caption(record.item)) for record in records]
+    return [replace(record, item=for_json(record.item)) for record in records]
 
 
 def naming(revision: str | None) -> dict[str, str]:
@@ -36,6 +37,7 @@ class Refusal(BaseModel):
 
 class Prediction(BaseModel):
     label: Label | None = Field(description="Null when the item is unknown.")
+    labels: list[Label] = Field(description="All that apply, surest first. `label` is the first.")
     best: Label | None = Field(description="The likeliest class, even when unknown.")
     confidence: float = Field(description="The chance that `best` is right.")
     score: float = Field(description="Below the threshold, the item is unknown.")
@@ -49,8 +51,9 @@ class Predictions(BaseModel):
 
 class Similar(BaseModel):
     number: int
-    item: str
+    item: str | Record
     label: Label | None
+    labels: list[Label]
     similarity: float
 
 
@@ -59,9 +62,17 @@ class Word(BaseModel):
     weight: float = Field(description="How much of the score is lost without it.")
 
 
+class FieldEffect(BaseModel):
+    name: str
+    weight: float = Field(description="How much of the score is lost without it.")
+    words: list[Word]
+
+
 class Explanation(Prediction):
     threshold: float | None
     least_confidence: float | None = Field(description="Under a precision, it decides instead.")
+    read: str | dict[str, str] | None = Field(description="The text or fields, less wrapping.")
+    fields: list[FieldEffect]
     examples: list[Similar]
     words: list[Word]
 
@@ -96,8 +107,9 @@ class Reshaped(BaseModel):
 
 class Mistake(Prediction):
     row: int = Field(description="From 1; in an estimate, the example's number.")
-    item: str
+    item: str | Record
     truth: Label | None
+    truths: list[Label]
 
 
 @dataclass(frozen=True)
@@ -134,6 +146,8 @@ class Status:
     revision: str | None
     encoder: str | None
     kind: Kind | None
+    fields: list[str]
+    multi_label: bool
     method: str
     settings: dict[str, Any]
     memory: int | None

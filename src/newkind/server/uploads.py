@@ -13,23 +13,26 @@ from fastapi import Depends, Query, Request
 from pydantic import Field
 
 from newkind import formats
-from newkind.batch.learn import read_answers
+from newkind.batch.learn import read_answers, reader
 from newkind.errors import InputError, Option, worded
-from newkind.items import Id, checking
-from newkind.items.labels import Label
+from newkind.items import Id, checking, is_blank
+from newkind.items.labels import Labelling
 from newkind.items.pictures import Picture, PictureFile
+from newkind.model import Model
 from newkind.plurals import counted
 from newkind.server.bodies import Learning, Trial
 from newkind.server.refusals import for_http
+from newkind.server.service import Served
 
 _Word = Annotated[str, Field(max_length=checking.LONGEST_LABEL)]
+_Words = Annotated[list[_Word], Field(max_length=1000)]
 READING = ("text", "sheet", "id", "time", "day_first")
 
 
 class Options(Learning, Trial, extra="forbid"):
     name: _Word = Field(description="The file's name. Only its suffix is used, for the format.")
-    text: _Word | None = Field(None, description="The texts' or pictures' column.")
-    label: _Word | None = Field(None, description="The labels' column, when learning.")
+    text: _Words = Field([], description="The texts' or pictures' column. Several make a record.")
+    label: _Words = Field([], description="The labels' column or columns, when learning.")
     none: _Word | None = Field(None, description='The label that means "no class", when learning.')
     id: _Word | None = Field(None, description="A column of your own ids.")
     time: _Word | None = Field(None, description="A column of times.")
@@ -49,10 +52,11 @@ class Traffic:
 class Upload:
     path: Path
     options: Options
+    model: Model
 
     def examples(self) -> formats.Examples:
         named = self.options.model_dump(include={*READING, "label", "none"})
-        read = formats.read(self.path, trusted=False, **named)
+        read = reader(self.model, trusted=False, **named)(self.path)
         return replace(
             read,
             items=list(map(self._lasting, read.items)),
@@ -64,7 +68,9 @@ class Upload:
         o = self.options
         self.allow(*READING)
         named = o.model_dump(include=set(READING))
-        with formats.open_table(self.path, trusted=False, **named) as table:
+        with formats.open_table(
+            self.path, fields=self.model.fields, trusted=False, **named
+        ) as table:
             [whole] = table.item_batches(sys.maxsize)
         if not (items := whole.items):
             raise InputError(f"{o.name} has no rows")
@@ -76,7 +82,7 @@ class Upload:
         for item in checking.as_items(lasting):
             if isinstance(item, Picture):
                 item.image(1)  # only decoding shows that a file is damaged
-        filled = [not isinstance(item, str) or bool(item.strip()) for item in items]
+        filled = [not is_blank(item) for item in items]
         notes = list(map(self.reworded, table.notes))
         if blank := filled.count(False):
             notes.append(f"Skipped {counted(blank, 'blank row')}.")
@@ -92,10 +98,10 @@ class Upload:
         if given:
             raise InputError(Option(min(given)), " does not apply here")
 
-    def answers(self) -> dict[int, Label | None]:
+    def answers(self) -> dict[int, Labelling]:
         self.allow("none", "sheet")
         o = self.options
-        return read_answers(self.path, none=o.none, sheet=o.sheet, trusted=False)
+        return read_answers(self.model, self.path, none=o.none, sheet=o.sheet, trusted=False)
 
     def columns(self) -> list[str]:
         return formats.column_names(self.path, sheet=self.options.sheet, trusted=False)
@@ -111,10 +117,14 @@ class Upload:
         return PictureFile(self.path.read_bytes(), self.options.name)
 
 
-async def _receive(request: Request, options: Annotated[Options, Query()]) -> AsyncIterator[Upload]:
+async def _receive(
+    request: Request, options: Annotated[Options, Query()], service: Served
+) -> AsyncIterator[Upload]:
     suffix = re.search(r"\.[A-Za-z0-9]{1,10}\Z", options.name)
     with tempfile.TemporaryDirectory(prefix="newkind-") as folder:
-        upload = Upload(Path(folder) / f"upload{suffix[0] if suffix else ''}", options)
+        upload = Upload(
+            Path(folder) / f"upload{suffix[0] if suffix else ''}", options, service.model
+        )
         with upload.path.open("wb") as file:
             async for chunk in request.stream():
                 file.write(chunk)

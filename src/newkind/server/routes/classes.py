@@ -73,7 +73,7 @@ def merge(body: bodies.Merge, changing: Changing) -> Change:
 def relabel(body: bodies.Relabel, changing: Changing) -> Change:
     """Give examples another label."""
     with changing as model:
-        label = None if body.label is None else typed_name(body.label, model.classes)
+        [label] = typed([body.label], model.classes)
         return model.relabel(body.examples, label)
 
 

@@ -13,8 +13,9 @@ from newkind.arrays import blocks
 from newkind.batch.learn import add_checks, label_pool, learn_examples
 from newkind.errors import InputError
 from newkind.formats.table import ROWS_A_BATCH
-from newkind.items import caption
-from newkind.items.labels import EMPTY, Label
+from newkind.items import for_json
+from newkind.items.labels import EMPTY, Labelling, each
+from newkind.items.records import Record
 from newkind.results import Change
 from newkind.server.bodies import InPath, Learning, Limit, Share
 from newkind.server.service import Served
@@ -51,8 +52,8 @@ class Preview:
     columns: list[str] = field(default_factory=list)
     rows: int = 0
     classes: int = 0
-    items: list[str] = field(default_factory=list)
-    labels: list[Label | None] = field(default_factory=list)
+    items: list[str | Record] = field(default_factory=list)
+    labels: list[Labelling] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problem: str | None = None
 
@@ -107,9 +108,12 @@ def preview_file(purpose: Literal["learn", "collect"], upload: Uploaded) -> Prev
         preview.problem = upload.reworded(error)
         return preview
     labels = getattr(read, "labels", [])
-    preview.rows, preview.classes = len(read.items), len(set(labels) - {None, EMPTY})
+    preview.rows, preview.classes = (
+        len(read.items),
+        len({one for some in labels for one in each(some)} - {EMPTY}),
+    )
     preview.items, preview.labels = (
-        list(map(caption, read.items[:ROWS_PREVIEWED])),
+        list(map(for_json, read.items[:ROWS_PREVIEWED])),
         labels[:ROWS_PREVIEWED],
     )
     preview.notes = read.notes

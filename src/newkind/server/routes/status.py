@@ -46,6 +46,8 @@ def status(service: Served) -> replies.Status:
         revision=model.revision,
         encoder=model.encoder,
         kind=model.kind,
+        fields=model.fields,
+        multi_label=model.multi_label,
         method=model.method,
         settings=model.settings,
         memory=model.memory,

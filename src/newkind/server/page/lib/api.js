@@ -36,7 +36,9 @@ export async function download(path, query, name) {
 }
 
 async function send(path, query = {}, options = {}) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const given = Object.entries(query)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter(([, value]) => (value ?? "") !== "");
   const token = sessionStorage.getItem("token");
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   let response;

@@ -17,3 +17,16 @@ export function chooseClass(title, { likely, except, none, fresh } = {}) {
   if (none) choices.splice(1, 0, { name: "None of the classes", label: null, note: "" });
   return choose(title, choices, fresh && ((name) => ({ name, label: name, note: "a new class" })));
 }
+
+/** For a model of several labels: each choice adds a class or takes it away. Gives {label: list}. */
+export async function chooseClasses(title, labels) {
+  const done = { name: `Save: ${labels.join(", ") || "none of the classes"}`, note: "" };
+  const choices = model.classes
+    .map(({ name }) => ({ name, label: name, note: labels.includes(name) ? "remove" : "add" }))
+    .sort((a, b) => labels.includes(b.name) - labels.includes(a.name));
+  const fresh = (name) => ({ name, label: name, note: "a new class" });
+  const choice = await choose(title, [done, ...choices], fresh);
+  if (!choice || choice === done) return choice && { label: labels };
+  const others = labels.filter((label) => label !== choice.label);
+  return chooseClasses(title, others.length < labels.length ? others : [...labels, choice.label]);
+}

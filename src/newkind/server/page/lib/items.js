@@ -1,4 +1,4 @@
-// How an item looks, wherever it is listed: a text, or a picture's thumbnail and name.
+// How an item looks, wherever it is listed: a text, a record's fields, or a picture's thumbnail and name.
 
 import { blob } from "./api.js";
 import { h } from "./dom.js";
@@ -29,8 +29,28 @@ export function showIn(image, file) {
   return image;
 }
 
+export const isRecord = (item) => typeof item === "object";
+const filled = (record) => Object.entries(record).filter(([, value]) => `${value ?? ""}`.trim());
+
+/** An item in one line of text. */
+export const caption = (item) =>
+  isRecord(item)
+    ? filled(item)
+        .map(([, value]) => value)
+        .join(" | ")
+    : item;
+
+/** A tag for each of an item's classes. */
+export const tags = (labels) =>
+  (labels.length ? labels : ["none of the classes"]).map((label) => [h("span.tag", label), " "]);
+
 /** `among` is "examples" or "pool". */
 export function shownItem(item, among, number) {
+  if (isRecord(item)) {
+    const field = ([name, value]) =>
+      h("span", h("bdi.soft", shorten(name, 60)), " ", h("bdi", shorten(String(value), 300)));
+    return h("span.record", filled(item).map(field));
+  }
   if (!holdsPictures() || !among) return h("bdi", shorten(item));
   const image = h("img.thumbnail", { alt: "", "data-path": `v1/thumbnails/${among}/${number}` });
   watcher.observe(image);

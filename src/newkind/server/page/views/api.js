@@ -15,6 +15,7 @@ export async function reference() {
     if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
     if (schema.type === "array")
       return `[${(schema.prefixItems ?? [schema.items]).map(type).join(", ")}]`;
+    if (schema.additionalProperties) return `{name: ${type(schema.additionalProperties)}}`;
     return schema.format === "binary" ? "a file" : (schema.type ?? "any");
   }
 

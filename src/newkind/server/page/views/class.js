@@ -64,7 +64,7 @@ export function classCard({ name, examples }, estimate, follow) {
             rivals.map(({ predicted, rows }) => h("li", classLink(predicted), ` ${count(rows)}×`)),
           ),
         ),
-      doubted(report, (one) => one.truth === name),
+      doubted(report, (one) => one.truths.includes(name)),
     ];
   }
 

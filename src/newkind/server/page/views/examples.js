@@ -2,10 +2,10 @@
 
 import { get } from "../lib/api.js";
 import { change } from "../lib/changes.js";
-import { chooseClass } from "../lib/choosing.js";
+import { chooseClass, chooseClasses } from "../lib/choosing.js";
 import { button, debounced, h, load, paged } from "../lib/dom.js";
 import { count, shorten } from "../lib/format.js";
-import { shownItem } from "../lib/items.js";
+import { caption, shownItem, tags } from "../lib/items.js";
 import { model } from "../lib/model.js";
 
 const DOUBTS_AT_FIRST = 4;
@@ -26,7 +26,7 @@ export function searchable(label) {
 
   function find() {
     const query = (last = { label, search: search.value });
-    const row = (one) => example(one, label === null && h("span.tag", shown(one.label)));
+    const row = (one) => example(one, (label === null || model.status.multi_label) && tags(one.labels));
     const page = async (offset, limit) =>
       (await get("v1/examples", { ...query, offset, limit })).map(row);
     load(results, () => paged(h("ul.rows"), page, 30, h("p.soft.padded", "No example matches.")));
@@ -41,10 +41,10 @@ export function doubted(report, isWanted) {
   const numbers = new Set(report.mislabelled);
   const doubts = report.wrong.filter((one) => numbers.has(one.row) && isWanted(one));
   const rows = h("div");
-  const row = ({ row: number, item, truth, label }) =>
+  const row = ({ row: number, item, truths, labels, label }) =>
     example(
-      { number, item, label: truth },
-      h("span.meta.below", `labelled ${shown(truth)}, looks like ${label}`),
+      { number, item, labels: truths },
+      h("span.meta.below", `labelled ${shown(truths)}, looks like ${shown(labels)}`),
       label,
     );
   const page = (offset, limit) => doubts.slice(offset, offset + limit).map(row);
@@ -55,27 +55,30 @@ export function doubted(report, isWanted) {
   );
 }
 
-const shown = (label) => label ?? "none of the classes";
+const shown = (labels) => labels.join(", ") || "none of the classes";
 
-function example({ number, item, label }, note, likely) {
+function example({ number, item, labels }, note, likely) {
+  const verb = model.status.multi_label ? "Relabel" : "Move";
   async function move() {
-    const choice = await chooseClass("Move the example to", {
-      except: label,
-      likely,
-      none: label !== null,
-      fresh: true,
-    });
+    const choice = await (model.status.multi_label
+      ? chooseClasses("The example’s classes", labels)
+      : chooseClass("Move the example to", {
+          except: labels[0],
+          likely,
+          none: labels.length > 0,
+          fresh: true,
+        }));
     if (choice) change("Learning…", "v1/relabel", { examples: [number], label: choice.label });
   }
   const forget = () => change("Forgetting…", "v1/forget", { examples: [number] });
-  const about = (verb) => ({ kind: "quiet", "aria-label": `${verb} “${shorten(item, 60)}”` });
+  const about = (act) => ({ kind: "quiet", "aria-label": `${act} “${shorten(caption(item), 60)}”` });
   return h(
     "li.item",
     h("span.text", shownItem(item, "examples", number), " ", note),
     model.status.relearns &&
       h(
         "span.row.tight",
-        button("Move", move, about("Move")),
+        button(verb, move, about(verb)),
         button("Forget", forget, about("Forget")),
       ),
   );

@@ -26,6 +26,7 @@ function measure(report) {
   if (!report || report.best_accuracy === null) {
     return h("p.soft", "Accuracy can be estimated once a class has two examples.");
   }
+  const several = model.status.multi_label;
   const confusions = report.confusions.filter(
     (one) => one.truth !== null && one.predicted !== null,
   );
@@ -37,7 +38,8 @@ function measure(report) {
     );
   return [
     figures([
-      [percent(report.accuracy, 1), "answered rightly"],
+      ...(several ? [[percent(report.micro_f1, 1), "F1 over all labels"]] : []),
+      [percent(report.accuracy, 1), several ? "with every label right" : "answered rightly"],
       [percent(report.known_rejected, 1), "wrongly called unknown"],
       [percent(report.best_accuracy, 1), "right when it must choose"],
     ]),

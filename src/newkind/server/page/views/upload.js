@@ -4,12 +4,12 @@ import { upload } from "../lib/api.js";
 import { enqueue, recorded, say } from "../lib/changes.js";
 import { button, fill, h, load } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
-import { shownItem } from "../lib/items.js";
+import { isRecord, shownItem, tags } from "../lib/items.js";
 
 const LARGEST_MIB = 128;
 const COLUMNS = {
-  learn: { text: ["Texts", "Automatic"], label: ["Labels", "Automatic"], id: ["Your ids", "None"] },
-  collect: { text: ["Texts", "Automatic"], id: ["Your ids", "None"], time: ["Times", "None"] },
+  learn: { label: ["Labels", "Automatic"], id: ["Your ids", "None"] },
+  collect: { id: ["Your ids", "None"], time: ["Times", "None"] },
 };
 
 export function uploader(purpose, title, words) {
@@ -55,6 +55,11 @@ export function uploader(purpose, title, words) {
     return h("label.field", label, control);
   }
 
+  function tick(name, label) {
+    const onchange = ({ target }) => (options[name] = target.checked || null);
+    return h("label.tick", h("input", { type: "checkbox", checked: options[name], onchange }), label);
+  }
+
   function show({ columns, rows, classes, items, labels, notes, problem }) {
     const choices = (first) =>
       h(
@@ -62,6 +67,19 @@ export function uploader(purpose, title, words) {
         h("option", { value: "" }, first),
         columns.map((one) => h("option", { value: one }, one)),
       );
+    // One choice for each field of a record, and a spare one to add another.
+    const found = Object.keys(items.find(isRecord) ?? {}).filter((one) => columns.includes(one));
+    const chosen = options.text?.length ? options.text : found;
+    const text = (column, at) => {
+      const control = choices(at ? "None" : "Automatic");
+      control.value = column;
+      control.addEventListener("change", () => {
+        const next = Object.assign([...chosen], { [at]: control.value });
+        options.text = next[0] ? [...new Set(next.filter(Boolean))] : [];
+        preview();
+      });
+      return h("label.field", at ? `Field ${at + 1}` : "Texts", control);
+    };
     const row = (item, at) =>
       h(
         "li.item",
@@ -69,7 +87,7 @@ export function uploader(purpose, title, words) {
           "span.text",
           shownItem(item),
           " ",
-          purpose === "learn" && h("span.tag", labels[at] ?? "none of the classes"),
+          purpose === "learn" && tags([labels[at] ?? []].flat()),
         ),
       );
     const action =
@@ -80,6 +98,7 @@ export function uploader(purpose, title, words) {
       h("h3.name", file.name),
       h(
         "div.row.fields",
+        columns.length > 1 && [...chosen, ""].map(text),
         columns.length > 1 &&
           Object.entries(COLUMNS[purpose]).map(([name, [label, first]]) =>
             setting(name, label, choices(first)),
@@ -100,6 +119,12 @@ export function uploader(purpose, title, words) {
         /\.(xls.?|ods)$/i.test(file.name) &&
           setting("sheet", "Sheet", h("input", { placeholder: "The first" })),
       ),
+      purpose === "learn" &&
+        h(
+          "div.row",
+          tick("closed", "These classes cover everything"),
+          classes > 100 && tick("many_classes", "So many classes are meant"),
+        ),
       problem
         ? h("p.problem", { role: "alert" }, problem)
         : [h("ul.rows", items.map(row)), notes.length > 0 && h("p.soft", notes.join(" "))],
