@@ -285,7 +285,8 @@ class Change:
 
     def __str__(self) -> str:
         accuracy = ""
-        if self.accuracy_before is not None and self.accuracy_after is not None:
+        refits = self.action not in ("checks", "calibrate", "threshold")
+        if refits and self.accuracy_before is not None and self.accuracy_after is not None:
             basis = (
                 "on the checks"
                 if self.effect and self.effect.checks

@@ -202,3 +202,13 @@ def test_a_trial_is_seen_by_nobody_else_and_dropped(checked, sample, path):
         other = threading.Thread(target=lambda: seen.append(checked.predict(sample.test)))
         other.start(), other.join()
     assert (path.read_bytes(), seen, checked.predict(sample.test)) == (contents, [answers], answers)
+
+
+@pytest.mark.parametrize("fair", [True, False])
+def test_calibrating_says_when_the_checks_leave_out_classes(model, sample, fair):
+    model.collect([f"{item} thanks" for item in sample.items])
+    items = [f"{item}{ending}" for item in sample.test for ending in ("", "!", " please")]
+    labels = truths(sample, sample.test)
+    rows = [(item, labels[n // 3]) for n, item in enumerate(items) if fair or labels[n // 3] > "l"]
+    model.checks.add(*zip(*rows, strict=True))
+    assert ("not like the pool" in model.calibrate(0.8).summary) != fair

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from newkind.items.labels import Label
 
 SAMPLE = Path(__file__).with_name("sample.csv")
+WRAPPINGS = [
+    ("chat", "{}"),
+    ("mail", "Hello,\n\n{}\n\nKind regards,\nAccounts Office\nTel: 555 0100"),
+    ("form", "<p>{}</p>"),
+    ("mail", "{}\n\nOn 3 May 2026, Support <help@example.com> wrote:\n> Thanks for your order."),
+    ("mail", "{}\n\nSent from my phone"),
+]
 
 Rows = dict[str, str]
 """Each text's true label."""
@@ -131,6 +138,11 @@ def _write_files(folder: Path) -> None:
         "labelled.csv": [{"text": text, "label": label} for text, label in examples.items()],
         "new.csv": [{"ticket": f"T-{n}", "text": text} for n, text in enumerate(traffic, 1)],
         "test.csv": [{"text": text, "label": label} for text, label in test.items()],
+        "solved.csv": [
+            _ticket(n, text) | {"Queue": label}
+            for n, (text, label) in enumerate(examples.items(), 1)
+        ],
+        "inbox.csv": [_ticket(n, text) for n, text in enumerate(test, 101)],
     }
     if taken := [folder / name for name in tables if (folder / name).exists()]:
         raise InputError(f"{taken[0]} exists already; name another folder")
@@ -140,6 +152,14 @@ def _write_files(folder: Path) -> None:
         with formats.write_table(folder / name, list(rows[0])) as writer:
             writer.write(rows)
     say(f"Wrote {', '.join(tables)}.")
+
+
+def _ticket(number: int, text: str) -> dict[str, object]:
+    """A message as a help desk would export it."""
+    channel, wrapping = WRAPPINGS[number % len(WRAPPINGS)]
+    subject = " ".join(text.split()[:4]) if number % 4 else "Question"
+    body = wrapping.format(text)
+    return {"Ticket": f"H-{number}", "Subject": subject, "Description": body, "Channel": channel}
 
 
 def _prepare_review(path: Path) -> None:

@@ -106,17 +106,19 @@ def accept(
         list[int] | None, Option(metavar="NUMBER", help="An item to leave out. Repeatable.")
     ] = None,
     everything: Annotated[bool, Option("--all", help="Accept every proposal.")] = False,
+    known: Annotated[bool, Option("--known", help="Accept those for existing classes.")] = False,
     device: o.Device = None,
     dry_run: o.DryRun = False,
     as_json: o.Json = False,
 ) -> None:
     """Learn proposals as classes."""
-    if everything == bool(ids):
-        raise InputError("give either proposal ids or --all")
+    if everything + known + bool(ids) != 1:
+        raise InputError("give either proposal ids, --all or --known")
     with o.changing(path, dry_run, device=device) as model:
-        chosen = ids or [proposal.id for proposal in model.proposals.summaries(members=0)]
-        if not chosen:
-            raise InputError("there is no undecided proposal; run discover first")
+        undecided = model.proposals.summaries(members=0)
+        if not (chosen := ids or [one.id for one in undecided if everything or not one.new]):
+            cause = "is for an existing class" if undecided else "is undecided; run discover first"
+            raise InputError(f"no proposal {cause}")
         label = None if name is None else o.typed_name(name, model)
         write_change(model.accept(chosen, label, without=without or ()), as_json)
 

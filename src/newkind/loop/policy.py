@@ -4,18 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 
+import numpy as np
+
 from newkind.errors import InputError, Step
 from newkind.items.checking import check_share
 from newkind.items.labels import Label
-from newkind.loop.calibration import FEWEST_POOLED, Traffic, pool_suffices
+from newkind.loop.calibration import FEWEST_POOLED, POOL_SAMPLE, Traffic, pool_suffices
 from newkind.loop.change import Edit, change
 from newkind.loop.labels import find_class
 from newkind.loop.state import State
 from newkind.methods.precision import fewest_checks
 from newkind.methods.threshold import check_can_tell
 from newkind.results import Change
-from newkind.store import settings
+from newkind.store import pool, settings
+from newkind.store.entries import encoded
 from newkind.store.settings import Policy
+
+LEAST_UNCHECKED = 0.05
 
 _ADDING = ("; add some with ", Step("checks.add"), " or ", Step("pool.questions"))
 
@@ -80,4 +85,26 @@ def calibrate(state: State, precision: float | None, own: Mapping[Label, float] 
         settings.set_policy(edit.tx, edit.number, policy)
         edit.touched.add("calibration")  # also under the same policy, as the pool may have moved
 
-    return change(state, "calibrate", step)
+    result = change(state, "calibrate", step)
+    return replace(result, summary=result.summary + _unfairness(state))
+
+
+def _unfairness(state: State) -> str:
+    """A promise is only as good as its checks, which are often picked from some classes alone."""
+    with state.reading() as (tx, snapshot):
+        checked, pooled = Traffic.read(tx).checks, pool.entries(tx, pool.latest(tx, POOL_SAMPLE))
+    if snapshot.cuts is None or len(pooled) < FEWEST_POOLED:
+        return ""
+    on_checks, on_pool = (
+        snapshot.given(snapshot.scores(items)).sum(axis=0)
+        for items in (checked, encoded(list(pooled.values())))
+    )
+    unchecked = on_pool * (on_checks == 0)
+    # Good and Turing: a fair sample misses about as much as it sees only once.
+    by_chance = (np.sum(on_checks == 1) + 1) / max(on_checks.sum(), 1)
+    if (share := unchecked.sum() / max(on_pool.sum(), 1)) <= 3 * by_chance + LEAST_UNCHECKED:
+        return ""
+    return (
+        f" But the checks are not like the pool: {share:.0%} of its answers go to classes that no "
+        f"check gets, such as {snapshot.classes[unchecked.argmax()]!r}. Add a fair sample."
+    )
