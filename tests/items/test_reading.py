@@ -32,6 +32,9 @@ WRAPPED = [
     f"{ASK}\n\n-----Original Message-----\n{HEADERS} Rates\n\n{OLD}",
     f"{ASK}\n\n______________\n{HEADERS} Rates\n\n{OLD}",
     f"FYI\n\n---------- Forwarded message ---------\n{HEADERS} Fwd:\n\n{ASK}\n\nRegards\nAnna",
+    f"{ASK}\n\n-------- Origineel bericht --------\n{HEADERS} On the\nrates\nCc: Bo\n\n{OLD}",
+    "<div>Begin forwarded message:</div><table><tr><th>From:</th><td>anna@example.com</td></tr>"
+    f"<tr><th>Date:</th><td>3 March</td></tr></table><p>{ASK}</p>",
     f"Any update?\n\n{WROTE}\n> {ASK}",
     f"> Hello,\n> {ASK}",
     f"{ASK}\n\n{LEGAL}",
@@ -118,7 +121,7 @@ def test_a_long_text_keeps_its_start_and_its_end(joiner):
     message = read(joiner.join(["It began in May.", *story, ASK]))
     assert message.startswith("It began in May.")
     assert message.endswith(ASK)
-    assert 200 < len(message.split()) <= 300
+    assert 350 < len(message.split()) <= 440
 
 
 BITS = [
@@ -149,7 +152,7 @@ def test_any_text_is_read_as_a_tidy_one_that_is_blank_only_if_it_was(text):
 
 @pytest.mark.parametrize("unit", ["<a ", "<!--", "> ", "x", "`", "&#1", "Thanks,\n", "語"])
 def test_a_megabyte_of_anything_is_bounded(unit):
-    assert 0 < len(read("<p>a</p>" + unit * ((1 << 20) // len(unit)))) < 3000
+    assert 0 < len(read("<p>a</p>" + unit * ((1 << 20) // len(unit)))) < 5000
 
 
 def forms(count):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from newkind.items.cleaning import tidy
 from newkind.items.reading.markup import CODE
 
-MOST_TOKENS = 300
-ENDING_TOKENS = 70  # of those, from the end of a longer text
+MOST_TOKENS = 440  # two windows of the English encoder, with room for a wrong count
+ENDING_TOKENS = 100  # of those, from the end of a longer text
 LOG_TOKENS = 80  # of those, for logs, tables and code
 LONGEST_PIECE = 240  # characters
 

@@ -145,7 +145,9 @@ class _Viewer(HTMLParser):
     def _pass(self, tag: str, step: int) -> None:
         if tag in self._open:
             self._open[tag] = max(self._open[tag] + step, 0)
-        if tag == "br" or (tag in BLOCKS and not self.shown[-1].endswith("\n")):
+        if tag in ("td", "th") and self.shown[-1].rstrip().endswith(":"):  # a label and its value
+            self.shown[-1] = self.shown[-1].rstrip() + " "
+        elif tag == "br" or (tag in BLOCKS and not self.shown[-1].endswith("\n")):
             self.shown.append("\n")
         if tag in ("p", "table", "hr"):
             self.shown.append("\n")

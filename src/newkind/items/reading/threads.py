@@ -36,6 +36,7 @@ _ORIGINAL = re.compile(
     r" (?:above|below) this line\b.{0,60}",
     re.IGNORECASE,
 )
+_BANNER = re.compile(r"-{3,}+[^-]++-{3,}")
 _SENDER = "from|von|de|da|van|från|fra|od|от|差出人|送信者|发件人|寄件者|보낸 사람"
 _SUBJECT = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|тема|件名|主题"
 _SENT = (
@@ -92,6 +93,8 @@ def mails(lines: list[str], depth: int = 0) -> Iterator[Mail]:
                 mail = Mail(quoted=True)
         elif headers := _headers(lines[at : at + 12], announced=announced):
             taken, subject = headers
+            if mail.lines and _BANNER.fullmatch(mail.lines[-1]):  # in a language not listed
+                mail.lines.pop()
             if not announced and any(mail.lines):
                 yield mail
                 mail = Mail(quoted=True)
@@ -155,8 +158,8 @@ def _headers(lines: list[str], *, announced: bool = False) -> tuple[int, str] | 
             if kind in found and kind != "other":
                 break
             found[kind], count = header["value"], place + 1
-        elif not place or not _ADDRESS.search(line) or "subject" in found:
-            break  # else a long list of addresses goes on
+        elif not (line and place and (place == count or _ADDRESS.search(line))):
+            break  # else it may be the rest of a long header, if another one follows
     # A journey or a payment also has a From, a To and a Date.
     sure = announced or "subject" in found or _ADDRESS.search(found.get("sender", ""))
     enough = "sender" in found and len(found) >= 2 if not announced else found

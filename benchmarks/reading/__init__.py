@@ -1,0 +1,1 @@
+"""What wrapping costs, and what a long ticket costs."""
