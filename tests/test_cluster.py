@@ -173,7 +173,7 @@ def test_the_learn_command_keeps_ids_and_times(run, sample, tmp_path):
 def test_a_predictor_answers_any_kind_of_batch(model, sample):
     texts = [*sample.test, None]
     model.set_reject_share(0.4)
-    expected = [tables.cells(one) for one in model.predict(texts)]
+    expected = [tables.cells(one, several=False) for one in model.predict(texts)]
     predictor, rows = cluster.Predictor(model, "body"), {"body": texts, "best": texts}
     model.forget(model.classes[0])
     answered = [
@@ -397,3 +397,17 @@ def test_a_killed_worker_loses_and_doubles_no_row(client, sample, tmp_path):
     assert killed.read_text() in loaded
     assert len(loaded) > 2
     assert set(loaded.values()) == {loaded[str(parent)]}
+
+
+def test_workers_take_records_and_give_several_labels(client, tmp_path, tickets, tagged):
+    rows = [
+        item | {"tags": "; ".join(tags)}
+        for item, tags in zip(tickets.items, tagged.labels, strict=True)
+    ]
+    files = [write(tmp_path / "in" / f"{n}.parquet", rows[n::2]) for n in range(2)]
+    model = Model(multi_label=True)
+    cluster.learn(model, files, client=client, text=list(tickets.items[0]))
+    assert (model.fields, "urgent" in model.classes) == (list(tickets.items[0]), True)
+    cluster.predict(model, files, tmp_path / "out", client=client)
+    predicted = pq.read_table(tmp_path / "out" / "0.parquet")["predicted"].to_pylist()
+    assert predicted == [one.labels for one in model.predict(tickets.items[::2])]

@@ -34,6 +34,8 @@ def test_columns_are_named_once_and_then_found(run, path, table, tickets):
         float(row["confidence"]) for row in rows_of(run("predict", path, "--input", file).out)
     ] == expected
     frame = pa.Table.from_pylist(tickets.items)
+    renamed = frame.rename_columns(["Title", "text", "channel"])
+    assert cluster.Predictor(model)(renamed)["confidence"].to_pylist() == expected
     assert cluster.Predictor(model)(frame)["confidence"].to_pylist() == expected
     assert (
         cluster.Predictor(model, list(tickets.items[0]))(frame)["confidence"].to_pylist()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from newkind.batch.tables import added_columns, added_types, cells
 from newkind.encoders.sessions import one_core
 from newkind.errors import InputError
-from newkind.formats.columns import same_name
+from newkind.formats.columns import of_fields
 from newkind.formats.parquet import arrow_type
 from newkind.formats.rows import listed
 from newkind.model import Model
@@ -57,8 +57,8 @@ class Predictor:
         return batch.assign(**{name: ArrowExtensionArray(one) for name, one in added.items()})
 
     def _items(self, columns: list[str], read: Callable[[str], list[Any]]) -> list[Any]:
-        fields = [c for c in columns if any(same_name(str(c), name) for name in self._fields)]
-        chosen = fields or self._named or ["text"]
+        fields = of_fields(self._fields, [name for name in columns if isinstance(name, str)])
+        chosen = [*fields.values()] or self._named or ["text"]
         if missing := [name for name in chosen if name not in columns]:
             raise InputError(
                 f"the batch has no column {listed(self._fields or missing)}; "
@@ -66,7 +66,10 @@ class Predictor:
             )
         if len(chosen) == 1 and not fields:
             return list(map(_item, read(chosen[0])))
-        return [dict(zip(chosen, row, strict=True)) for row in zip(*map(read, chosen), strict=True)]
+        return [
+            dict(zip(fields or chosen, row, strict=True))
+            for row in zip(*map(read, chosen), strict=True)
+        ]
 
     def _predicted(self, columns: list[str], read: Callable[[str], list[Any]]) -> dict[str, Any]:
         """Arrow arrays, whose types are the same for every batch, even an empty one."""

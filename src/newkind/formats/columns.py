@@ -64,8 +64,8 @@ def text_columns(source: Source, rows: Rows) -> dict[str, str]:
     taken = _resolved(source, rows, source.label)
     free = [column for column in rows.columns if column not in taken]
     if len(rows.columns) == 1 and not taken:
-        return _of_fields(source, free) or {free[0]: free[0]}
-    if found := _of_fields(source, free):
+        return of_fields(source.fields, free) or {free[0]: free[0]}
+    if found := of_fields(source.fields, free):
         return found
     named = best_named(free, TEXT_NAMES) or _like_texts(_cells(rows, free, LABEL_NAMES))
     text = only(source, rows, named, "text")
@@ -75,21 +75,19 @@ def text_columns(source: Source, rows: Rows) -> dict[str, str]:
     return {column: column for column in both}
 
 
-def _of_fields(source: Source, free: list[str]) -> dict[str, str]:
+def of_fields(fields: Sequence[str], free: Sequence[str]) -> dict[str, str]:
     """A `Title` can stand for a model's `subject`. No field counts if the texts are elsewhere."""
     by_name = {field_name(column): column for column in free}
-    found = {
-        name: by_name[field_name(name)] for name in source.fields if field_name(name) in by_name
-    }
+    found = {name: by_name[field_name(name)] for name in fields if field_name(name) in by_name}
     spare = [column for column in free if column not in found.values()]
     for role in (SUBJECT_NAMES, BODY_NAMES):
-        wanted, offered = best_named(source.fields, role), best_named(spare, role)
+        wanted, offered = best_named(fields, role), best_named(spare, role)
         # A lone `text` is a whole message, and not a record that lacks its subject.
         if len(wanted) == 1 and offered and (found or not same_name(offered[0], "text")):
             found.setdefault(wanted[0], offered[0])
     if best_named(spare, TEXT_NAMES) and not best_named(list(found), TEXT_NAMES):
         return {}
-    return {name: found[name] for name in source.fields if name in found}
+    return {name: found[name] for name in fields if name in found}
 
 
 def label_columns(source: Source, rows: Rows, texts: list[str]) -> list[str]:

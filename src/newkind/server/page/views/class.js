@@ -32,7 +32,9 @@ export function classCard({ name, examples }, estimate, follow) {
   async function forget() {
     const words = !model.status.relearns
       ? `The model stops answering with it. ${canUndo() ? "You can undo this" : "This cannot be undone"}.`
-      : `Its ${counted(examples, "example")} go too, and the model answers as if it had never learned them. You can undo this.`;
+      : model.status.multi_label
+        ? `Its ${counted(examples, "example")} lose this label. You can undo this.`
+        : `Its ${counted(examples, "example")} go too, and the model answers as if it had never learned them. You can undo this.`;
     if (await ask({ title: `Forget ${name}?`, words, action: "Forget", kind: "danger" })) {
       change("Forgetting…", "v1/forget", { name });
     }
@@ -51,7 +53,7 @@ export function classCard({ name, examples }, estimate, follow) {
         [percent(own.recall), "answered rightly"],
         [
           percent((confusions.find(({ predicted }) => predicted === null)?.rows ?? 0) / own.rows),
-          "called unknown",
+          model.status.multi_label ? "missed" : "called unknown",
         ],
         [percent(own.precision), "of its answers are right"],
       ]),

@@ -128,12 +128,13 @@ export function classes(parameters) {
       },
       () => {},
     );
+    const noun = model.status.multi_label ? "label" : "example";
     const examples = model.classes.reduce((sum, one) => sum + one.examples, 0);
     fill(
       head,
       heading(
         "Classes",
-        `${counted(model.classes.length, "class")} learned from ${counted(examples, "example")}`,
+        `${counted(model.classes.length, "class")} learned from ${counted(examples, noun)}`,
       ),
     );
     if (panes.parentNode !== element) fill(element, head, panes);

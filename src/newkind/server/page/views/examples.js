@@ -44,7 +44,7 @@ export function doubted(report, isWanted) {
   const row = ({ row: number, item, truths, labels, label }) =>
     example(
       { number, item, labels: truths },
-      h("span.meta.below", `labelled ${shown(truths)}, looks like ${shown(labels)}`),
+      h("span.meta.below", `labelled ${shown(truths)}; looks like ${shown(labels)}`),
       label,
     );
   const page = (offset, limit) => doubts.slice(offset, offset + limit).map(row);
