@@ -13,7 +13,19 @@ from newkind.errors import InputError
 from newkind.evaluation.metrics import Evaluation
 from newkind.items import Id, Kind, checking
 from newkind.items.labels import Label
-from newkind.loop import edit, evaluate, explain, export, learn, policy, predict, proposals
+from newkind.loop import (
+    edit,
+    evaluate,
+    explain,
+    export,
+    forget,
+    learn,
+    policy,
+    predict,
+    proposals,
+    rebuild,
+    undo,
+)
 from newkind.loop.checks import Checks
 from newkind.loop.describe import describe
 from newkind.loop.encoding import Workers
@@ -359,7 +371,7 @@ class Model:
         >>> shop.sizes["refund"]
         14
         """
-        return edit.forget(
+        return forget.forget(
             self._state,
             name,
             {
@@ -412,11 +424,11 @@ class Model:
 
     def rebuild(self, encoder: encoders.Choice) -> Change:
         """Learn everything again on another encoder. Earlier changes can then not be undone."""
-        return edit.rebuild(self._state, encoder)
+        return rebuild.rebuild(self._state, encoder)
 
     def undo(self, change: int | None = None) -> Change:
         """Take back the last change that still stands; given a number, only if it is that one."""
-        return edit.undo(self._state, change)
+        return undo.undo(self._state, change)
 
     # Understanding
 

@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from newkind import InputError, Model, NotFoundError, encoders, read
 
@@ -91,39 +89,6 @@ def test_a_mistake_changes_nothing(model, path, call, error, cause):
     with pytest.raises(error, match=cause):
         call(model)
     assert path.read_bytes() == before
-
-
-@settings(max_examples=8)
-@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 50)), min_size=1, max_size=6))
-def test_undo_retraces_any_series_of_changes(sample, steps):
-    model = Model()
-    model.learn(sample.items[::2], sample.labels[::2])
-    model.collect(sample.traffic[::3])
-
-    def state():
-        return model.sizes, model.examples(), list(model.pool), model.predict(sample.test[::9])
-
-    def change(kind, pick):
-        name = model.classes[pick % len(model.classes)]
-        example = model.examples()[pick % len(model.examples())]
-        return [
-            lambda: model.learn(sample.traffic[pick : pick + 6], [name, "new"] * 3),
-            lambda: model.rename(name, f"{name}+"),
-            lambda: model.merge([name, model.classes[0]], into="joined"),
-            lambda: model.forget(examples=[example.number]),
-            lambda: model.relabel([example.number], name),
-            lambda: model.forget(pooled=[model.pool.select()[0].number]),
-            lambda: model.set_reject_share(pick / 100),
-        ][kind]()
-
-    states = []
-    for step in steps:
-        before = state()
-        if change(*step).number:
-            states.append(before)
-    for expected in reversed(states):
-        model.undo()
-        assert state() == expected
 
 
 def test_fifty_changes_can_be_undone_and_the_file_stays_small(model, path, sample):

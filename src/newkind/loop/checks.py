@@ -11,8 +11,8 @@ from newkind.items.cleaning import digest
 from newkind.items.labels import folded
 from newkind.loop import evaluate, export
 from newkind.loop.change import Edit, change
-from newkind.loop.edit import forget
 from newkind.loop.encoding import check_language, files_to_keep
+from newkind.loop.forget import forget
 from newkind.loop.labels import check_one_type
 from newkind.loop.state import State
 from newkind.plurals import counted
