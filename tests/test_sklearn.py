@@ -54,3 +54,16 @@ def test_the_unknown_label_may_be_of_another_type_but_not_a_class():
     assert classifier.predict(np.eye(3)).tolist() == [-1, 5, "unknown"]
     with pytest.raises(ValueError, match="also a class"):
         NewkindClassifier(unknown_label=-1).fit(np.eye(2), [-1, 5])
+
+
+@pytest.mark.parametrize("table", [list, pd.DataFrame, pl.DataFrame])
+def test_a_frame_with_text_is_records(sample, table):
+    """The label is the topic and the desk together, so neither column is enough."""
+    records = [{"body": text, "desk": row % 2} for row, text in enumerate(sample.items)]
+    labels = [f"{label} {row % 2}" for row, label in enumerate(sample.labels)]
+    classifier = pickle.loads(pickle.dumps(NewkindClassifier().fit(table(records), labels)))
+    asked = [{"body": "I want my money back", "desk": desk} for desk in (0, 1)]
+    assert classifier.predict(table(asked)).tolist() == ["refund 0", "refund 1"]
+    for lacking in (["I want my money back"], table([{"body": "I want my money back"}])):
+        assert classifier.predict(lacking)[0].startswith("refund")
+    assert len(classifier.predict(table([{"body": None, "desk": None}]))) == 1

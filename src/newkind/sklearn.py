@@ -1,9 +1,12 @@
-"""The default method as a scikit-learn classifier, for texts or vectors.
+"""The default method as a scikit-learn classifier, for texts, records or vectors.
 
 It calls the method and not `Model`, whose items cannot be vectors, which tidies labels, and whose
 database cannot be pickled.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -16,8 +19,9 @@ from newkind import encoders
 from newkind.arrays import Floats, unit
 from newkind.encoders.encoded import Encoded
 from newkind.errors import InputError
-from newkind.items import checking
-from newkind.items.cleaning import digest, tidy
+from newkind.items import Item, checking
+from newkind.items.cleaning import digest
+from newkind.items.reader import Reader
 from newkind.loop.names import encode_names
 from newkind.methods import Names, TrainingSet, threshold
 from newkind.methods.calibration import softmax
@@ -25,7 +29,9 @@ from newkind.methods.kernel import KernelClassifier
 
 
 class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Classifies a list or column of texts, or a (samples, features) array by its rows' directions.
+    """Classifies texts, records, or a (samples, features) array by its rows' directions.
+
+    Texts come as a list or a column. Records are dicts, or the rows of a data frame that has text.
 
     Args:
         unknown_label: What `predict` gives for an item that fits no class. With None it always
@@ -78,7 +84,7 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         checking.check_share(self.reject_share)
         labels = validate_data(self, y=y, reset=False)
         items = self._encode(X, first=first)
-        items = Encoded(items.vectors.astype(np.float32), items.texts)
+        items = replace(items, vectors=items.vectors.astype(np.float32))
         check_consistent_length(items.vectors, labels)
         check_classification_targets(labels)
         named = [labels, *([] if classes is None else [classes])]
@@ -93,7 +99,11 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_: NDArray[Any] = every_class
         self._learned, class_indices = np.unique(labels, return_inverse=True)
         # Shuffled by content, so that the order of the rows does not matter.
-        digests = np.array([digest(row.tobytes().hex()) for row in items.vectors])
+        keys = [row.tobytes().hex() for row in items.vectors]
+        records: list[Item] = [
+            {name: one.text for name, one in own.items()} for own in items.fields or ()
+        ]
+        digests = np.array([digest(record or key) for key, record in zip_longest(keys, records)])
         order = np.lexsort((class_indices, digests))
         numbers = np.arange(len(self._learned))
         self._classifier = KernelClassifier.learn(
@@ -104,16 +114,18 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _encode(self, X: Any, *, first: bool) -> Encoded:
-        texts = _texts(X)
+        items = _items(X, records=not first and bool(self._items.fields))
         if first:
-            self.encoder_ = None if texts is None else self.encoder or encoders.default_for(texts)
+            self.encoder_ = None if items is None else self.encoder or encoders.default_for(items)
+            self._reader = Reader.of(items or [])
         if self.encoder_ is None:
             vectors = validate_data(self, X, reset=first, dtype=[np.float64, np.float32])
             # In double precision, a row's scores do not depend on its batch even in the last digit.
             return Encoded(unit(vectors.astype(np.float64)))
-        if texts is None:
-            raise InputError("this classifier learned from texts, so it needs texts")
-        return Encoded(encoders.load(self.encoder_).encode(texts), texts)
+        if items is None:
+            raise InputError("this classifier learned from texts, so it needs texts or records")
+        readings = [self._reader(item) or "" for item in items]
+        return Encoded.of(readings, encoders.load(self.encoder_).encode)
 
     def _names(self) -> Names | None:
         if self.encoder_ is None:
@@ -121,11 +133,14 @@ class NewkindClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return encode_names(self._learned.tolist(), encoders.load(self.encoder_))
 
 
-def _texts(X: Any) -> list[str] | None:
-    """The texts of a list or of a single column; None for anything else."""
+def _items(X: Any, *, records: bool) -> list[Item] | None:
+    """None for numbers. A lone column is of plain texts, unless `records` are expected."""
     cells = np.asarray(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+    if cells.ndim == 2 and hasattr(X, "columns") and (records or cells.shape[1] > 1):
+        has_text = cells.dtype.kind in "OU" and any(isinstance(cell, str) for cell in cells.flat)
+        return checking.as_items(X) if has_text or records else None
     if cells.ndim == 2 and cells.shape[1] == 1:
         cells = cells[:, 0]
-    if cells.ndim != 1 or not any(isinstance(cell, str) for cell in cells):
+    if cells.ndim != 1 or not any(isinstance(cell, str | Mapping) for cell in cells):
         return None
-    return [tidy(text) for text in checking.as_texts(cells)]
+    return checking.as_items(cells)

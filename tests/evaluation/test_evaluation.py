@@ -1,6 +1,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
 from newkind import InputError, Model
@@ -23,6 +24,30 @@ def test_figures_on_rows_that_can_be_checked_by_hand():
     assert (result.answered, result.precision) == pytest.approx((3 / 5, 2 / 3))
     assert result.precision_interval == pytest.approx((0.208, 0.939), abs=1e-3)
     assert [one.row for one in result.wrong] == [1, 3]
+
+
+def test_several_labels_are_counted_pair_by_pair():
+    def outcome(truths, labels):
+        chances = np.array([0.9 if "a" in labels else 0.1, 0.85 if "b" in labels else 0], "f4")
+        first = labels[0] if labels else None
+        made = Prediction(first, first or "a", chances.max(), 1, "ab", chances, labels[1:])
+        return Outcome(1, "", list(truths), made)
+
+    rows = [("ab", "ab"), ("a", "ab"), ("ab", "a"), ("b", ""), ("b", "a")]
+    result = evaluate(
+        [outcome(*row) for row in rows], 0.5, estimated=True, skipped=0, multi_label=True
+    )
+    assert (result.accuracy, result.answered, result.precision) == (1 / 5, 4 / 5, 4 / 6)
+    assert result.micro_f1 == 2 * 4 / (6 + 7)
+    assert result.macro_f1 == pytest.approx((6 / 7 + 2 / 6) / 2)
+    assert [(one.truth, one.predicted, one.rows) for one in result.confusions] == [
+        ("b", None, 2),
+        (None, "b", 1),
+        ("b", "a", 1),
+    ]
+    assert [one.truths for one in result.mislabelled] == [["b"], ["a"]]
+    assert result.headlines[0] == ("Micro-F1", "61.5%")
+    assert "<td>a<td>a, b<td>" in result.html()
 
 
 def test_the_curve_answers_the_surest_rows_first_and_keeps_ties_together():

@@ -9,12 +9,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from newkind.arrays import Floats, Ints, unit
+from newkind.encoders.parts import Parts, say
 from newkind.encoders.text.ngrams import ngram_vectors
 from newkind.items.pictures import Picture
 from newkind.items.reader import Reading
 from newkind.items.records import joined
-
-FULL_SAY = 64  # bytes. In a record's one vector, a shorter field counts for less.
 
 Row = TypeVar("Row")
 
@@ -46,7 +45,7 @@ class Encoded:
             dict.fromkeys(text for texts in parts for text in texts)
         )  # categories recur
         known = dict(zip(distinct, encode(distinct), strict=True))
-        says = {text: np.float32(min(len(text.encode()), FULL_SAY)) for text in distinct}
+        says = {text: np.float32(say(text) or 0.001) for text in distinct}
         blends = unit(
             np.array([sum(says[text] * known[text] for text in texts) for texts in parts])
         )
@@ -70,6 +69,20 @@ class Encoded:
         if not self.texts:
             return csr_array((len(self), 0), dtype=np.float32)
         return ngram_vectors(self.texts)
+
+    @cached_property
+    def parts(self) -> Parts:
+        """Only where some item is a record."""
+        rows = zip(self.fields or (), self.vectors, self.texts or (), strict=True)
+        owners, names, vectors, texts = zip(
+            *(
+                (row, name, *field)
+                for row, (fields, vector, text) in enumerate(rows)
+                for name, field in fields.items() or [(None, (vector, text))]
+            ),
+            strict=True,
+        )
+        return Parts(np.array(owners), names, np.stack(vectors), texts)
 
     def __len__(self) -> int:
         return len(self.vectors)

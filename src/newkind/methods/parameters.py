@@ -69,12 +69,14 @@ TUNED = Parameters()
 class RecordParameters:
     step: float = 3.0
     """A text field's weight is tried at so many times its own, at a share of it, and near 0."""
-    text_margin: float = 1.0
-    category_margin: float = 2.0
+    margin: float = 1.0
     """The standard errors by which a new weight must lower the held-out error."""
+    category_margin: float = 4.0
+    """The standard deviations by which a category must go with the classes more than by chance."""
     value: float = 1.0
-    """The weight of a category that helps, beside 1 for all the texts."""
-    ranking_ridge: float = 0.5
+    """The weight of all the categories, beside 1 for all the texts."""
+    ranking_ridge: float = 1.0
+    """Of the fit with the categories, which only ranks the classes."""
 
 
 RECORDS = RecordParameters()

@@ -6,18 +6,20 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from newkind.arrays import Floats
+from newkind.arrays import Floats, Ints
 from newkind.encoders.encoded import Encoded
+from newkind.encoders.parts import Parts
 from newkind.methods import parameters
-from newkind.methods.base import TrainingSet
-from newkind.methods.kernel.fields import FieldWeights, Parts
+from newkind.methods.base import TrainingSet, one_hot
+from newkind.methods.kernel.fields import FieldWeights
 from newkind.methods.kernel.ridge import ExactFit
 from newkind.methods.kernel.similarity import Similarity
 
 TEXT_SAMPLE = 2000  # plain texts; with no more than these, the usual kernel is kept
-RECORD_SAMPLE = 800
+SURVEYED, FITTED = 10_000, 600  # records whose values are counted, and those in a trial fit
 FEWEST_RECORDS = 10
-MOST_TEXTS, MOST_CATEGORIES = 4, 12  # the fields whose weights are tried
+MOST_TEXTS = 4  # fields whose weights are tried
+LOW_SCORES = np.linspace(0.05, 0.25, 5)  # quantiles, about where a threshold lies
 LEAST_SAY = 12  # bytes of words, on average, for a field to be a text
 
 
@@ -27,7 +29,7 @@ def choose(training: TrainingSet, items: Encoded) -> tuple[Similarity, Similarit
     similarity = Similarity(tuned.ngram_weight)
     if training.multi_label:
         similarity = Similarity(several.ngram_weight, several.falloff)
-    records = np.flatnonzero([bool(fields) for fields in items.fields or ()])[:RECORD_SAMPLE]
+    records = np.flatnonzero([bool(fields) for fields in items.fields or ()])[:SURVEYED]
     if len(records):
         return _for_records(similarity, items[records], training.targets[records])
     if len(training) <= TEXT_SAMPLE or items.texts is None or training.multi_label:
@@ -51,54 +53,79 @@ def _for_records(
 ) -> tuple[Similarity, Similarity | None]:
     """One pass over the weights, each of which moves only for a clear gain."""
     tuned = parameters.RECORDS
-    fields, texts, categories = _survey(Parts.of(records))
+    fields, texts, strengths = _survey(records.parts, targets)
+    records, targets = records[:FITTED], targets[:FITTED]
     search = _Search(records, targets, replace(usual, fields=fields), parameters.TUNED.ridge)
     if len(records) < FEWEST_RECORDS:
         return search.best, None
     search.try_all(
         (replace(search.best, ngram_weight=usual.ngram_weight * n) for n in (3, 10)),
-        tuned.text_margin,
     )
     steps = (tuned.step**-3, 1 / tuned.step, tuned.step)
     for index in texts if len(texts) > 1 else ():
         for part in ("meaning", "wording"):
             moves = (_with(search.best, part, index, n) for n in steps)
-            search.try_all(moves, tuned.text_margin)
+            search.try_all(moves)
     topic = search.best
-    if not categories:
+    if len(texts) > 1:
+        topic = _with(topic, "shortfalls", texts, _shortfalls(topic, texts, records, targets))
+    if not strengths.any():
         return topic, None
     search = _Search(records, targets, topic, tuned.ranking_ridge)
-    for index in categories:
-        search.try_all([_with(search.best, "value", index, tuned.value)], tuned.category_margin)
+    values = tuned.value * np.sqrt(strengths / strengths.sum())
+    wholes = (_with(topic, "value", slice(None), values / n) for n in (1, tuned.step))
+    search.try_all(wholes)
     return topic, None if search.best is topic else search.best
 
 
-def _survey(parts: Parts) -> tuple[FieldWeights, list[int], list[int]]:
-    """First weights, and the places of the texts and of the categories that are worth a trial."""
+def _shortfalls(
+    topic: Similarity, texts: list[int], records: Encoded, targets: csr_array
+) -> Floats:
+    """For each of these fields, how far the lower top scores fall short when it is left blank."""
+    solved, gaps = ExactFit(records, targets, topic, parameters.TUNED.ridge), []
+    usual = np.quantile(solved.leave_one_out().max(axis=1), LOW_SCORES)
+    for name in topic.fields.names[texts].tolist():
+        rest = [{n: f for n, f in one.items() if n != name} or one for one in records.fields or ()]
+        tops = solved.leave_one_out_as(replace(records, fields=rest)).max(axis=1)
+        gaps.append(usual.mean() / max(np.quantile(tops, LOW_SCORES).mean(), 1e-3) - 1)
+    return np.array(gaps, np.float32).clip(0)
+
+
+def _survey(parts: Parts, targets: csr_array) -> tuple[FieldWeights, list[int], Floats]:
+    """First weights, the places of the free texts, and what each other field's value tells."""
     names, columns = np.unique(np.array(parts.names, str), return_inverse=True)
-    says, recurring, repeats = np.zeros((3, len(names)), np.float32)
+    says, recurring, repeated, strengths = np.zeros((4, len(names)), np.float32)
     for index in range(len(names)):
-        _, counts = np.unique(parts.hashes[columns == index], return_counts=True)
-        says[index] = parts.says[columns == index].mean()
-        # By value, so that a flood does not make a category of the subject.
-        recurring[index], repeats[index] = np.mean(counts > 1), np.sum(counts - 1)
+        rows = columns == index
+        _, values, counts = np.unique(parts.hashes[rows], return_inverse=True, return_counts=True)
+        says[index], repeated[index] = parts.says[rows].mean(), 1 - len(counts) / len(values)
+        recurring[index] = np.mean(counts > 1)  # by value, so that a flood makes no category
+        strengths[index] = _strength(values, targets[parts.owners[rows]])
     counted = recurring < 0.5
     worded = counted & (says >= LEAST_SAY)
     if not worded.any():  # some field must tell the topic
         counted |= says >= says.max() / 2
-    by_say, weights = np.argsort(-says, kind="stable").tolist(), counted.astype(np.float32)
-    free = worded & (repeats < np.bincount(columns) / 2)
-    texts = [index for index in by_say if free[index]]
-    categories = [
-        index
-        for index in np.argsort(-repeats, kind="stable").tolist()
-        if not free[index] and repeats[index] >= FEWEST_RECORDS / 2
-    ]
-    fields = FieldWeights(names, weights, weights, 0 * weights, says)
-    return fields, texts[:MOST_TEXTS], categories[:MOST_CATEGORIES]
+    free, weights = worded & (repeated < 0.5), counted.astype(np.float32)
+    texts = [index for index in np.argsort(-says, kind="stable").tolist() if free[index]]
+    fields = FieldWeights(names, weights, weights, 0 * weights, says, 0 * weights)
+    return fields, texts[:MOST_TEXTS], strengths * ~free
 
 
-def _with(similarity: Similarity, part: str, index: int, weight: float) -> Similarity:
+def _strength(values: Ints, targets: csr_array) -> float:
+    """Pearson's chi-squared of value against class, less what chance gives; 0 if it may be that."""
+    counts = (one_hot(values, values.max() + 1).T @ targets)[np.bincount(values) > 1].toarray()
+    counts = counts[np.ix_(counts.any(axis=1), counts.any(axis=0))]
+    if min(counts.shape) < 2:
+        return 0
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    excess = float((np.square(counts - expected) / expected).sum()) - freedom
+    return excess if excess > parameters.RECORDS.category_margin * np.sqrt(2 * freedom) else 0
+
+
+def _with(
+    similarity: Similarity, part: str, index: int | list[int] | slice, weight: float | Floats
+) -> Similarity:
     weights = getattr(similarity.fields, part).copy()
     weights[index] = weight
     return replace(similarity, fields=replace(similarity.fields, **{part: weights}))
@@ -111,11 +138,10 @@ class _Search:
         self._records, self._targets, self._ridge = records, targets, ridge
         self.best, self._errors = start, self._errors_of(start)
 
-    def try_all(self, candidates: Iterable[Similarity], margin: float) -> None:
-        """Take each that lowers the error by so many standard errors."""
+    def try_all(self, candidates: Iterable[Similarity]) -> None:
         for candidate in list(candidates):
             gains = self._errors - (errors := self._errors_of(candidate))
-            if gains.mean() > margin * gains.std() / np.sqrt(len(gains)) + 1e-4:
+            if gains.mean() > parameters.RECORDS.margin * gains.std() / len(gains) ** 0.5 + 1e-4:
                 self.best, self._errors = candidate, errors
 
     def _errors_of(self, similarity: Similarity) -> Floats:

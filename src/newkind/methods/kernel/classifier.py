@@ -37,6 +37,8 @@ class KernelClassifier(Refitting):
         shift = self.correction(items) if self.correction else np.float32(0)
         scores = spread(self.base.expansion(items), self.base_indices, count) + shift
         scores = threshold.lifted(scores * self.gains, self.lifts)
+        if items.fields:
+            scores *= self.base.expansion.similarity.fields.lifts(items.parts)[:, None]
         if ranking and items.fields:
             ranks = spread(ranking.expansion(items), self.base_indices, count) + shift
             familiar = familiarity(ranking.expansion.similarity.fields, ranking.values, items)

@@ -9,7 +9,6 @@ from newkind.methods import parameters
 from newkind.methods.base import NO_CLASS, TrainingSet, one_hot
 from newkind.methods.kernel.base import Base, hashed
 from newkind.methods.kernel.choosing import choose
-from newkind.methods.kernel.fields import Parts
 from newkind.methods.kernel.ranking import Ranking, familiarity
 from newkind.methods.kernel.ridge import NOBODY, Fit, fit
 from newkind.methods.kernel.similarity import Similarity
@@ -35,7 +34,7 @@ def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
     validation = _validation(training)
     ranking = _ranking(items, targets, with_categories, validation)
     solved = fit(items, targets, similarity, parameters.TUNED.ridge)
-    vectors = similarity.fields.vectors(Parts.of(items)) if items.fields else items.vectors
+    vectors = similarity.fields.vectors(items.parts) if items.fields else items.vectors
     copies = near_copies(vectors[: len(training)], training.class_indices, validation)
     groups = np.hstack(
         [
@@ -68,7 +67,7 @@ def _ranking(
         fit(items, targets, similarity, parameters.RECORDS.ranking_ridge),
         similarity.fields,
     )
-    parts = Parts.of(items)
+    parts = items.parts
     hashes = parts.hashes[fields.spread(fields.value, parts, 0) > 0]
     values, counts = np.unique(hashes, return_counts=True)
     familiar = familiarity(fields, values[counts > 1], items[held_out])

@@ -7,7 +7,7 @@ import numpy as np
 
 from newkind.arrays import Floats, Ints, Key
 from newkind.encoders.encoded import Encoded
-from newkind.methods.kernel.fields import FieldWeights, Parts
+from newkind.methods.kernel.fields import FieldWeights
 from newkind.methods.kernel.similarity import Expansion
 
 
@@ -27,7 +27,7 @@ def familiarity(fields: FieldWeights, values: Ints, items: Encoded) -> Floats:
     """(items,): what share of the categories, by weight, has one of these values."""
     if not items.fields:
         return np.zeros(len(items), np.float32)
-    parts = Parts.of(items)
+    parts = items.parts
     weights = fields.spread(fields.value, parts, 0) * np.isin(parts.hashes, values)
     return np.asarray(parts.summing(weights).sum(axis=1) / fields.value.sum(), np.float32)
 

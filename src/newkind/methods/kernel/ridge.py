@@ -79,9 +79,16 @@ class ExactFit(Fit):
         # The transpose is the same matrix, in the order that lets LAPACK work in place.
         factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve((factor, False), targets.toarray(), check_finite=False)
-        self._factor = factor
+        self._kernel, self._factor = kernel, factor
         self.targets = targets
         self.expansion = kernel.expansion(weights)
+
+    def leave_one_out_as(self, altered: Encoded) -> Floats:
+        """Scores of a variant of each example, had that example not been learned."""
+        values, weights = self._kernel(altered), self.expansion.weights
+        leftover, _ = self._leftover(np.arange(len(altered)))
+        own = np.einsum("ij,ij->i", values, leftover) / leftover.diagonal()
+        return np.asarray(values @ weights - own[:, None] * weights)
 
     @cached_property
     def _upper_inverse(self) -> Floats:

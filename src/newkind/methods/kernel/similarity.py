@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from newkind.arrays import Floats, Key, blocks
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.sessions import on_all_cores
-from newkind.methods.kernel.fields import FieldWeights, Parts
+from newkind.methods.kernel.fields import FieldWeights
 
 FALLOFF = 3.0
 ROWS_A_BLOCK = 1024
@@ -34,8 +34,7 @@ class Similarity:
         """The items' vectors and n-grams, with the fields of records weighed."""
         if not any(items.fields or ()):
             return items.vectors, items.ngrams
-        parts = Parts.of(items)
-        return self.fields.vectors(parts), self.fields.ngrams(parts)
+        return self.fields.vectors(items.parts), self.fields.ngrams(items.parts)
 
     def meaning(self, vectors: Floats, centres: Floats) -> Floats:
         values: Floats = vectors @ centres.T
