@@ -47,6 +47,13 @@ class Parameters:
     temperature: float = 0.05  # of the softmax over an item's cosines to the centres
     balance: float = 0.2  # 1 would give each centre as many items
 
+    # With several labels: what is left of each item once its known classes are taken out.
+    residual_ngram_weight: float = 1.0
+    residual_ridge: float = 3.0
+    residual_reach: float = 0.33  # a member's least cosine to its group's direction
+    residual_example_ratio: float = 0.1  # of the usual share of a group are examples, at most
+    residual_chance: float = 0.05  # that it has so few by luck, at most
+
     # Outliers and loose groups. Cohesion is the mean cosine between members.
     outlier_ratio: float = 0.4  # of a typical member's similarity to its group
     least_cohesion: float = 0.1

@@ -143,7 +143,7 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
         entries = pool.entries(tx, numbers)
         if not entries or snapshot.encoder is None:
             return None
-        training, copies = state.training_set(tx), _copies(entries)
+        training, copies = state.training_set(tx).by_item(), _copies(entries)
         no_class_scores = snapshot.retention.dismissed(tx, snapshot.checkpoint)
         a_class = max(MOST_READ // max(len(training.classes), 1), PARAMETERS.most_examples)
         read = _first(training.class_indices, a_class, MOST_DISMISSED_READ)
@@ -172,7 +172,9 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
     return Gathered(
         snapshot,
         snapshot.encoder,
-        Sample(_narrowed(items), class_indices, scores, unknown, dismissed, small),
+        Sample(
+            _narrowed(items), class_indices, scores, unknown, dismissed, small, training.multi_label
+        ),
         copies,
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
         floods[rows],

@@ -17,6 +17,7 @@ from newkind.discovery.grouping.groups import (
     typical_first,
     was_dismissed,
 )
+from newkind.discovery.grouping.residuals import residual_groups
 from newkind.discovery.grouping.ward import ward_groups
 from newkind.discovery.parameters import PARAMETERS
 
@@ -26,15 +27,21 @@ GROUPINGS = {"ward": ward_groups, "birch": birch_groups}
 def find_groups(sample: Sample, floods: Ints, grouping: str, granularity: float) -> list[Group]:
     """Each flood is a group of its own, and the rest are grouped as if it were not there."""
     rest = np.flatnonzero(floods == NO_FLOOD)
-    groups = [
-        replace(group, rows=rest[group.rows])
-        for group in GROUPINGS[grouping](sample[rest], granularity=granularity)
-        if not was_dismissed(sample, rest[group.rows])
-    ]
+    groups = []
+    if sample.multi_label:
+        found = residual_groups(sample[rest], granularity=granularity)
+        groups = [replace(group, rows=rest[group.rows]) for group in found]
+        rest = np.setdiff1d(rest, [row for group in groups for row in group.rows])
+    for group in GROUPINGS[grouping](sample[rest], granularity=granularity):
+        rows = rest[group.rows]
+        # Items that merely share several known labels form groups too.
+        mixture = sample.multi_label and group.new and sample.unknown[rows].mean() < 0.5
+        if not mixture and not was_dismissed(sample, rows):
+            groups.append(replace(group, rows=rows))
     for flood in np.unique(floods[floods != NO_FLOOD]):
         rows = np.flatnonzero(floods == flood)
-        if group := _flood_group(sample[rows]):
-            groups.append(replace(group, rows=rows[group.rows]))
+        if flooded := _flood_group(sample[rows]):
+            groups.append(replace(flooded, rows=rows[flooded.rows]))
     return groups
 
 

@@ -35,6 +35,7 @@ class Sample:
     """The examples of no class or, where none are kept, the pooled items that score as such."""
     small_classes: Ints
     """Those with few examples or none. Their names are among the items, as examples."""
+    multi_label: bool = False
 
     def __getitem__(self, rows: Ints | slice) -> "Sample":
         by_row = ("items", "class_indices", "scores", "unknown", "dismissed")

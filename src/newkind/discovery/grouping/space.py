@@ -22,7 +22,7 @@ def embed(items: Encoded, scores: Floats, class_indices: Ints) -> Floats:
     whitening = None
     if known.any():
         whitening = _whitening(unit(items.vectors[known] - mean), class_indices[known])
-    topics = _topics(items[:TOPIC_SAMPLE].ngrams)
+    topics = topics_of(items)
     points = np.empty((len(items), len(mean) + scores.shape[1] + topics.shape[1]), np.float32)
 
     def place(block: slice) -> None:
@@ -68,8 +68,9 @@ def _whitening(vectors: Floats, class_indices: Ints) -> Floats:
     return whitening
 
 
-def _topics(ngrams: csr_array) -> Floats:
+def topics_of(items: Encoded) -> Floats:
     """(buckets, topics): latent semantic analysis of the wording."""
+    ngrams = items[:TOPIC_SAMPLE].ngrams
     count = min(PARAMETERS.most_topics, ngrams.shape[0] // 6)
     uses = np.bincount(ngrams.indices, minlength=ngrams.shape[1])
     shared = uses > 1
