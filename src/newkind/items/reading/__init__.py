@@ -40,5 +40,5 @@ def _may_be_wrapped(line: str) -> bool:
     return (
         ("<" in line or ";" in line or ":" in line or "\r" in line or "--" in line)
         or ("egards" in line or "incerely" in line or "onfidential" in line)
-        or ("Sent from" in line or "Get Outlook" in line)
+        or ("Sent from" in line or "hanks, " in line or "Cheers, " in line or "Get Outlook" in line)
     )

@@ -75,4 +75,6 @@ def _distinct(pieces: Pieces) -> Pieces:
 
 
 def _is_log(piece: str) -> bool:
-    return len(_TECHNICAL.findall(piece)) > len(piece) / 7 or bool(_LOGGED.match(piece))
+    sentence = piece[:1].isupper() and piece.endswith((".", "?", "!"))  # however many its figures
+    technical = not sentence and len(_TECHNICAL.findall(piece)) > len(piece) / 7
+    return technical or bool(_LOGGED.match(piece))

@@ -35,7 +35,7 @@ _MARKUP = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ENTITY = re.compile(r"&(?:nbsp|amp|quot|apos|[lg]t|[lr][sd]quo|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
-_ENTITY_ALONE = re.compile(r"(?<!\S)&(?!amp|[lg]t)#?\w++;(?!\S)")  # as in a question about it
+_ENTITY_ALONE = re.compile(r"(?<!\S)&(?:(?!amp|[lg]t)#?\w++;)?(?!\S)")  # so it is talked about
 _HUGE_NUMBER = re.compile(r"&(?=#\d{9})")  # Python refuses to convert thousands of digits
 _SIGNATURE = re.compile(r"signature", re.IGNORECASE)
 _HIDDEN = re.compile(r"display: ?none", re.IGNORECASE)
@@ -49,7 +49,8 @@ _LOST_BREAK = re.compile(
     r"| (On (?=[^:]{0,40}\d{4})(?:[^:]|:\d){8,120}? wrote:)"
     r"| ((?:(?:Kind|Best|Warm|Many thanks and|Thanks and) [Rr]egards,?|Regards,"
     r"|(?:Yours s|S)incerely,)(?= [A-Z])) ((?:[A-Z][\w'.-]{1,20}(?: |,|$)){1,2})"
-    r"|(?<=[.!?]) ((?:Thanks|Thank you|Many thanks|Cheers|Best),) ((?:[A-Z][a-z]{1,20} ){2})"
+    r"|(?<=[.!?]) ((?:Thanks|Thank you|Many thanks|Cheers|Best|Best wishes),)"
+    r" ((?:[A-Z][a-z]{1,20}(?: |$)){2}|[A-Z][a-z]{1,20}$)"
 )
 
 

@@ -36,8 +36,21 @@ _PHRASES = re.compile(
     r"|confidentiel|reçu ce \w+ par erreur|l'expéditeur|ses destinataires|est interdite"
     r"|confidencial|su destinatario|(?:mensaje|correo) por error|al remitente|prohibida)"
 )
+# Wording that is not listed shows by what it is about: the mail itself, and law or danger.
+_ITSELF = re.compile(rf"\b(?:this|our|its|all) (?:\w+ )?{_MAIL}|\b{_MAIL}s (?:sent )?(?:to|from)\b")
+_LEGAL = re.compile(
+    r"\b(confiden|privileg|disclos|addressee|liab|law|unlawful|legal|prohibit|unauthori|third.part"
+    r"|views|opinions|regulat|monitor|privacy|binding|warrant|copying|distribut|intended|solely"
+    r"|responsib|virus|sender|recipient|retention|archiv|personal (?:data|information))"
+)
+_LABEL = re.compile(r"(?!\t)\W{0,4}(?:[A-Z]{4,}+ ?){1,4}[:\]*!-]")
+_WARNING = re.compile(r"\b(?:caution|careful|do not|never|unless|verify|before|beware)\b")
+_DANGER = re.compile(rf"\b({_MAIL}|sender|link|attach|external|outside|phish|suspicious|click)")
 _PERSONAL = re.compile(r"\b(?:I|i|[Mm]y|me|[Ii]ch|mein\w*|[Jj]e|mon|mi)\b(?!\.)|\?$|[\"“]\w++ ")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z])|\n(?![a-zà-ÿ(])| (?=This (?:e-?mail|message) )")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?]) (?=[A-Z])|\n(?![a-zà-ÿ(])"
+    r"| (?=Th(?:is|e (?:contents?|information) \w+ this) (?:e-?mail|message) )"
+)
 _DEVICE = (
     r"(?:iphone|ipad|ios|android|samsung|galaxy|blackberry|huawei|xiaomi|pixel|outlook|yahoo|gmail"
     r"|aol|proton|mail|windows|smartphone|phone|mobile|tablet|superhuman|spark|verizon|t-mobile)"
@@ -50,6 +63,8 @@ _FOOTER = re.compile(
     r"|sorry|apolog).{0,50}| ?<?http\S++)?"
     rf"|von meinem .{{3,30}} gesendet|{_DEVICE}から送信|发自我的 ?\w{{2,12}}"
     r"|\[(?:external|cid:|image:)[^\]]{0,80}\]|unsubscribe(?: \|.{0,80})"
+    r"|this e-?mail was sent (?:to|from|by|via) [^?]{0,120}"
+    r"|save (?:paper|a tree|trees)\W.{0,60}print this e-?mail.{0,40}"
     r"|you don't often get email from \S++ learn why.{0,200}|.{0,60}"
     r"all rights reserved|view (?:this email )?in (?:your |a )?browser)\W{0,3}",
     re.IGNORECASE,
@@ -59,10 +74,27 @@ _FOOTER = re.compile(
 def without_notices(lines: list[str]) -> list[str]:
     kept: list[str] = []
     lines = [line for line in lines if line.startswith(CODE) or not _FOOTER.fullmatch(line)]
+    # A label starts a paragraph, even with no blank line above it.
+    lines = [part for line in lines for part in (["", line] if _LABEL.match(line) else [line])]
     for is_prose, run in groupby(lines, lambda line: bool(line) and not line.startswith(CODE)):
         part = list(run)
-        kept += _paragraph(part) if is_prose else part
+        if not is_prose:
+            kept += part
+        elif not _is_notice(part, first=not any(kept)):
+            kept += _paragraph(part)
     return kept
+
+
+def _is_notice(lines: list[str], *, first: bool) -> bool:
+    """Whether a whole paragraph is one. Above the message, it must be a line with a label."""
+    text = " ".join(lines)
+    labelled = _LABEL.match(text)
+    if (first and not (labelled and len(lines) == 1)) or _PERSONAL.search(text):
+        return False
+    text = text.lower()
+    legal = len(set(_LEGAL.findall(text))) if _ITSELF.search(text) else 0
+    warns = labelled and _WARNING.search(text) and len(set(_DANGER.findall(text))) >= 3
+    return bool(warns) or legal >= (2 if labelled else 3)
 
 
 def _paragraph(lines: list[str]) -> list[str]:

@@ -19,7 +19,8 @@ _GREETING = re.compile(
 # A closing has one of these words, and no others but the polite ones.
 _FAREWELL = (
     r"regards|wishes|thanks?|thx|tia|br|rgds|sincerely|faithfully|yours|cheers|best|warmly"
-    r"|respectfully|cordially|appreciated?|grateful|look(?:ing)? forward|take care|talk soon"
+    r"|respectfully|cordially|appreciated?|grateful|gratitude|look(?:ing)? forward"
+    r"|take care|talk soon"
     r"|have a \w++ (?:day|weekend)|gr(?:ü|ue|u)(?:ß|ss)(?:en?)?|mfg|danke?|cordialement|salutations"
     r"|merci|saludos?|atentamente|gracias|atenciosamente|obrigad[oa]|saluti|grazie|groet(?:en|jes)?"
     r"|hälsning(?:ar)?|mvh|pozdrawiam|уважением|спасибо|よろしくお願い(?:いた)?します|此致|谢谢"
@@ -27,21 +28,24 @@ _FAREWELL = (
 _POLITE = (
     r"with|very|kind(?:est)?|warm(?:est)?|many|much|so|a|lot|again|in|advance|for|you|your|the|all"
     r"|and|i|we|to|from|hearing|reply|response|help|time|support|assistance|cooperation|attention"
+    r"|any|would|will|be|is|it|really|greatly|most|this|on|matter|prompt|quick|swift|advice|patience"
+    r"|consideration|understanding|back|looking|into|of|taking|good|great|always|as|am|i'm|i'd"
     r"|truly|soon|mit|freundlichen?|besten?|vielen?|lieben?|herzlichen?|im|voraus|bien|d'avance|un"
     r"|muchas|cordiales|cordiali|distinti|met|vriendelijke|med|vänliga?|с"
 )
 _CLOSING = re.compile(
-    rf"(?i:(?:(?:{_POLITE}) ){{0,4}}(?:{_FAREWELL})"
+    rf"(?i:(?:(?:{_POLITE}) ){{0,8}}(?:{_FAREWELL})"
     rf"(?:[,.!]? (?:[&/] )?(?:{_FAREWELL}|{_POLITE})\b){{0,12}}+)"
     rf"(?:[,.!。]{{0,3}}|[,.!]? ?[,–—-] ?(?P<name>{_NAMES})(?: ?[,|(].{{0,120}})?"
     rf"|(?<![Bb]est)[.!]? {_NAME})"
 )
-_PERSON = re.compile(rf"[-–—~*_]{{0,2}} ?{_NAMES}[*_]{{0,2}}(?: ?[,|(/–—·•-].{{0,160}})?")
+_PERSON = re.compile(rf"[-–—~*_]{{0,2}} ?{_NAMES}[*_]{{0,2}}(?: ?[,|(</–—·•-].{{0,160}})?")
 _CONTACT = re.compile(
     r"\w@[\w-]++\.[a-z]|\+\d[\d ().-]{7}|\(\d{3}\) ?\d{3}|\b\d{3}[.-]\d{3}[.-]\d{4}\b"
     r"|\b0\d{2,4} \d{3,4} ?\d{3,4}\b|\b(?i:tel|phone|mob|mobile|cell|fax|ext)\b\W{1,3}\d"
     r"|\bwww\.|\b(?:Ltd|LLC|LLP|Inc|GmbH|Manager|Director|Officer|Engineer|Analyst|Consultant"
-    r"|Assistant|Coordinator|Specialist|Founder|President|CEO|CFO|CTO|Head of)\b"
+    r"|Assistant|Coordinator|Specialist|Founder|President|CEO|CFO|CTO|Head of"
+    r"|Administrator|Associate|Executive|Supervisor|Developer|Professor|Owner|Partner|Department)\b"
 )
 # Signs that the writer is still speaking.
 _SPEECH = re.compile(
@@ -49,6 +53,7 @@ _SPEECH = re.compile(
     r"(?!working|work )|(?i:\b(?:error|not|cannot|fail(?:s|ed)?)\b|n['’]t\b)"
 )
 _POSTSCRIPT = re.compile(r"\W?(?:p\.? ?s|edit|update|also|btw)\b", re.IGNORECASE)
+_SIGN_OFF = re.compile(r"[^\W\d]++(?: [^\W\d]++){0,3},")  # in any language, if a name follows
 _DASHES = re.compile(r"--|—|__")
 _RULE = re.compile(r"[-_=*~—–─━ ]{2,}")
 
@@ -80,14 +85,19 @@ def _without_closings(lines: list[str]) -> list[str]:
 def _starts_signature(lines: list[str], place: int, rest: list[str], *, letter: bool) -> bool:
     line = lines[place]
     dashes, closing = _DASHES.fullmatch(line), _CLOSING.fullmatch(line)
-    if not (dashes or closing or _PERSON.fullmatch(line)):
+    signed = bool(rest and _SIGN_OFF.fullmatch(line) and _PERSON.fullmatch(rest[0]))
+    signed = signed and not (
+        _SPEECH.search(line) or rest[0].endswith(",") or lines[place - 1].endswith((",", ":"))
+    )
+    if not (dashes or closing or signed or _PERSON.fullmatch(line)):
         return False
     if any(later.startswith(CODE) for later in rest):
         return False
-    if dashes or closing:
+    if dashes or closing or signed:
         if not rest:
             return True
         named = (closing and closing["name"]) or _PERSON.fullmatch(rest[0])
+        named = named or (line == "--" and not _is_sentence(rest[0]))
         if not any(lines[:place]):  # "Thanks, Anna" may open a mail too
             return bool(named) and not any(map(_is_sentence, rest))
         if named and not _SPEECH.search(rest[0]):
@@ -103,7 +113,8 @@ def _starts_signature(lines: list[str], place: int, rest: list[str], *, letter: 
         return False
     if any(map(_CONTACT.search, [line, *rest[:5]])):
         return bool(rest) or not lines[place - 1] or "|" in line
-    return not rest and len(line.split()) <= 3 and (letter or line[0] in "–—~")
+    apart = not lines[place - 1] and before.endswith((".", "?", "!")) and line[-1].isalpha()
+    return not rest and len(line.split()) <= 3 and (letter or apart or line[0] in "–—~")
 
 
 def _is_sentence(line: str) -> bool:

@@ -19,7 +19,8 @@ _WROTE = re.compile(
 )
 _DATE = re.compile(r"\b(?:19|20)\d\d(?!\d)|\d[/.-]\d\d?[/.-]\d\d|\d:\d\d")
 _ADDRESS = re.compile(r"\w@[\w-]++\.\w")
-_OPENING = re.compile(r"(?:On|Am|Le|El|Em|Il|Op|Den|W dniu) ")
+_NAME_WROTE = re.compile(r"(?:[A-Z][\w.'-]++ ){2,4}wrote:")
+_OPENING = re.compile(r"-*+ ?(?:On|Am|Le|El|Em|Il|Op|Den|W dniu) ")
 _FORWARD = re.compile(
     r"[-_ ]*+(?:(?:begin )?forwarded (?:message|by)|(?:anfang der )?weitergeleitete"
     r"|(?:début du )?message (?:transféré|réexpédié)|(?:inicio del )?mensaje reenviado"
@@ -137,7 +138,9 @@ def _attribution(lines: list[str]) -> int:
         joined = " ".join(lines[:count])
         if len(joined) > LONGEST_ATTRIBUTION or not lines[count - 1]:
             break
-        if joined.endswith((":", "：", ">")):
+        if _NAME_WROTE.fullmatch(joined):
+            return count
+        if joined.endswith((":", "：", ">", "--", " wrote")):
             wrote = joined[-1] != ">" and _WROTE.search(joined)
             dated, addressed = _DATE.search(joined), _ADDRESS.search(joined)
             marked = any(line.startswith(">") for line in lines[count:])
