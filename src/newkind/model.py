@@ -150,7 +150,7 @@ class Model:
         >>> [one.label for one in shop.predict(["my parcel never came", "are you hiring?"])]
         ['late_delivery', None]
         """
-        return predict.predict(self._state.current(), checking.as_items(items)).predictions
+        return self.answer(items, pooling=False).predictions
 
     def collect(
         self,
@@ -175,8 +175,14 @@ class Model:
         *,
         ids: Iterable[object] | None = None,
         times: Iterable[Any] | None = None,
+        pooling: bool = True,
     ) -> Predicted:
-        """The half of `collect` that writes nothing. `pool.add` is the other half."""
+        """The half of `collect` that writes nothing. `pool.add` is the other half.
+
+        Without `pooling` it gives only the predictions and the revision that made them.
+        """
+        if not pooling:
+            return predict.predict(self._state.current(), checking.as_items(items))
         return predict.for_the_pool(self._state.current(), items, ids, times)
 
     def discover(

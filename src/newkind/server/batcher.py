@@ -129,13 +129,14 @@ class _Lane:
         items: list[Any] = [item for job in jobs for item in job.items]
         ids = [one for job in jobs for one in job.ids]
         times = [one for job in jobs for one in job.times]
-        predicted = self._model.answer(items, ids=ids, times=times)
+        collector = self._collector if jobs[0].collect else None
+        predicted = self._model.answer(items, ids=ids, times=times, pooling=bool(collector))
         self._metrics.batch(predicted.predictions)
-        if not (self._collector and jobs[0].collect):
+        if not collector:
             return predicted, None
         size = predicted.nbytes + sum(job.size for job in jobs)
         batch = Batch(items, ids, times, size, predicted)
-        return predicted, self._collector.add(batch, urgent=_any_unknown(predicted))
+        return predicted, collector.add(batch, urgent=_any_unknown(predicted))
 
 
 def _any_unknown(predicted: Predicted) -> bool:
