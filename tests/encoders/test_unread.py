@@ -24,6 +24,14 @@ def test_what_is_not_read_is_known_only_by_its_like(sample, keep_examples, more)
     assert {one.label for one in model.predict(alike)} == {"thanks"}
 
 
+def test_a_class_of_unrelated_emoji_does_not_take_all_the_others():
+    thanks = [*THANKS, "🙏", "👌", "😊", "🎉", "ขอบคุณมากครับ", "спасибо большое"]
+    late = ["where is my parcel", "my order is late", "delivery has not arrived"]
+    model = Model(encoder=encoders.ENGLISH)
+    model.learn(thanks + late, ["thanks"] * len(thanks) + ["late"] * len(late))
+    assert not any(one.label for one in model.predict(["👎", "😡", "🙈", THAI]))
+
+
 def test_an_emoji_counts_as_a_short_word():
     assert cosine("ok 👍", "ok 👎") < 0.5
     assert cosine("my parcel has still not come😡", "my parcel has still not come") > 0.95

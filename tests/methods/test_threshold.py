@@ -100,7 +100,7 @@ def test_a_flood_of_auto_replies_is_known_and_costs_the_others_little(sample, ke
 
 
 def test_a_large_class_that_comes_as_a_correction_is_known():
-    spreads = [LOOSE] * 251
+    spreads = [TIGHT] * 250 + [1.5]
     examples, class_indices = drawn([9] * 250 + [200], spreads)
     old = np.flatnonzero(class_indices < 250)
     first = KernelClassifier.learn(
