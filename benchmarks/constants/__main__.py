@@ -12,7 +12,7 @@ from pathlib import Path
 
 from newkind import encoders
 
-SUBJECTS = ("scores", "confidence", "discovery")
+SUBJECTS = ("scores", "confidence", "discovery", "records", "labels")
 FACTORS = (0.7, 1.4)
 
 

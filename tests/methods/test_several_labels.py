@@ -63,7 +63,7 @@ def test_scores_and_held_out_scores_equal_the_plain_solution():
         def kernel(these):
             return np.exp(parameters.SEVERAL.falloff * (these @ examples.vectors[rows].T - 1))
 
-        system = kernel(examples.vectors[rows]) + 0.1 * np.eye(len(rows))
+        system = kernel(examples.vectors[rows]) + parameters.SEVERAL.ridge * np.eye(len(rows))
         return kernel(others.vectors) @ np.linalg.solve(system, truths[rows]) * learned.gains
 
     assert learned.scores(items) == pytest.approx(plain(np.arange(40), items), abs=2e-3)
@@ -90,6 +90,19 @@ def test_a_class_that_nearly_all_have_is_not_given_to_unrelated_items():
     items, truths = mixtures(1, 200, (0.95, 0.2, 0.2))
     assert micro_f1(given(learned, items), truths) > 0.97
     assert not given(learned, Encoded(TOPICS[3:])).any()
+
+
+@pytest.mark.parametrize("classes", [1, 3])
+def test_a_few_classes_that_are_easy_to_tell_apart_leave_new_ones_unknown(classes):
+    def near_one_another(seed, columns):
+        noise = np.random.default_rng(seed).normal(size=(len(columns), 64))
+        return Encoded(unit((TOPICS[columns] + 0.7 * TOPICS[-1] + 0.06 * noise).astype("f4")))
+
+    columns = np.arange(90) % classes
+    truths = columns[:, None] == np.arange(classes)
+    learned = KernelClassifier.learn(rows_of(near_one_another(0, columns), truths))
+    assert micro_f1(given(learned, near_one_another(1, columns)), truths) > 0.97
+    assert given(learned, near_one_another(2, 5 + np.arange(90) % 5)).any(axis=1).mean() < 0.1
 
 
 def test_checks_mend_confidences_on_other_traffic():

@@ -86,11 +86,16 @@ RECORDS = RecordParameters()
 class SeveralLabelsParameters:
     """A label is a part of an item, often a word or two, so items are alike in more ways."""
 
-    falloff: float = 2.0
+    falloff: float = 1.5
+    ridge: float = 0.05
     ngram_weight: float = 0.7
     half_size: float = 10
+    name_gain: float = 1.5
+    """Of a class that has only a name, beside one that has an example."""
     lowest_threshold: float = 0.2
-    highest_threshold: float = 0.5
+    highest_threshold: float = 0.7
+    new_share: float = 0.03
+    """Items of new classes, for each known one, that the threshold allows for."""
     blur: float = 0.03
     """Of held-out scores, so that the threshold follows no single one."""
     steepness: float = 12.0

@@ -116,14 +116,20 @@ def fit(evidence: Evidence, sizes: Floats) -> tuple[Floats, Floats, float]:
 def fit_several(evidence: Evidence, truths: Flags, sizes: Floats) -> tuple[Floats, float]:
     """The classes' gains, and the threshold of the best micro-F1, where each class may apply."""
     tuned = parameters.SEVERAL
-    gain = gains(sizes, tuned.half_size)
-    scores = evidence.leave_one_out * gain
-    weights = np.broadcast_to(1 / evidence.copies[:, None], truths.shape)
+    gain = gains(sizes, tuned.half_size) * np.where(sizes, 1, tuned.name_gain).astype(np.float32)
+    # Some of the traffic is taken to be of new classes, and to score as those left out do.
+    new, says = evidence.leave_class_out, 1 / evidence.copies
+    says = np.append(says, np.full(len(new), tuned.new_share * says.sum() / max(len(new), 1)))
+    scores, truths = (
+        np.vstack([evidence.leave_one_out, new]) * gain,
+        np.pad(truths, [(0, len(new)), (0, 0)]),
+    )
+    weights = np.broadcast_to(says[:, None], truths.shape)
     near = scores > tuned.lowest_threshold / 2
-    trials = np.linspace(tuned.lowest_threshold, tuned.highest_threshold, 31)
+    trials = np.linspace(tuned.lowest_threshold, tuned.highest_threshold, 51)
     given = weights[near] * (1 + np.tanh((scores[near] - trials[:, None]) / (2 * tuned.blur))) / 2
     f1 = given @ truths[near] / (given.sum(axis=1) + weights[truths].sum() + 1)
-    threshold = float(trials[f1.argmax()])
+    threshold = float(trials[f1 >= f1.max() - 1e-4][-1])  # the highest, if examples cannot tell
     # A class that most items have must not go to an item that is like none of them.
     return np.minimum(gain, threshold / _unrelated(evidence).clip(1e-6)), threshold
 

@@ -33,7 +33,7 @@ def fit_base(training: TrainingSet, at_hand: Base | None = None) -> Base:
     similarity, with_categories = choose(training, items)
     validation = _validation(training)
     ranking = _ranking(items, targets, with_categories, validation)
-    solved = fit(items, targets, similarity, parameters.TUNED.ridge)
+    solved = fit(items, targets, similarity, _ridge(training))
     vectors = similarity.fields.vectors(items.parts) if items.fields else items.vectors
     copies = near_copies(vectors[: len(training)], training.class_indices, validation)
     groups = np.hstack(
@@ -121,6 +121,8 @@ def _leave_class_out(solved: Fit, training: TrainingSet) -> Floats:
         )
         if len(rows) <= min(budget, VALIDATION_SIZE):
             scores.append(solved.without(rows)[:SCORED_A_CLASS])
+            if training.multi_label:  # their other classes are rightly given
+                scores[-1][solved.targets[rows[:SCORED_A_CLASS]].nonzero()] = 0
             budget -= max(len(rows), SCORED_A_CLASS)
     return np.concatenate(scores)
 
@@ -129,8 +131,12 @@ def hold_out_all(training: TrainingSet) -> tuple[Floats, Ranking | None]:
     items, _, targets = _with_names(training)
     similarity, with_categories = choose(training, items)
     rows = np.arange(len(training))
-    scores = fit(items, targets, similarity, parameters.TUNED.ridge).leave_one_out(rows)
+    scores = fit(items, targets, similarity, _ridge(training)).leave_one_out(rows)
     return scores, _ranking(items, targets, with_categories, rows)
+
+
+def _ridge(training: TrainingSet) -> float:
+    return (parameters.SEVERAL if training.multi_label else parameters.TUNED).ridge
 
 
 def _with_names(training: TrainingSet) -> tuple[Encoded, Ints, csr_array]:
