@@ -1,11 +1,16 @@
 """How much each field of a record counts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.encoders.parts import say
+from newkind.items.cleaning import digest
 from newkind.methods import TrainingSet
 from newkind.methods.base import one_hot
 from newkind.methods.kernel import KernelClassifier, full_fit
@@ -17,8 +22,8 @@ TOPICS = dict(zip("abcdefgh", np.random.default_rng(0).normal(size=(8, 96)), str
 
 def encode(texts):
     """A text lies near the topic of its first letter."""
-    noise = [np.random.default_rng(list(text.encode())).normal(size=96) for text in texts]
-    vectors = [0.8 * one + TOPICS.get(text[0], 0) for one, text in zip(noise, texts, strict=True)]
+    noise = [np.random.default_rng([0, *text.encode()]).normal(size=96) for text in texts]
+    vectors = [0.8 * one + TOPICS.get(text[:1], 0) for one, text in zip(noise, texts, strict=True)]
     return unit(np.array(vectors, "f4")).astype("f2").astype("f4")
 
 
@@ -141,3 +146,31 @@ def test_a_large_model_of_records_takes_a_new_class_by_a_correction(monkeypatch)
     assert np.mean(predicted(grown, records)[0] == columns) > 0.95
     again = KernelClassifier.learn(more, None, grown.recipe())
     np.testing.assert_equal(to_arrays(again), to_arrays(grown))
+
+
+VALUES = st.sampled_from(
+    ["a", "?", "42", "b is a longer text than most", "a longer text too", "注文"]
+)
+ITEMS = VALUES | st.dictionaries(st.sampled_from(["x", "y", ""]), VALUES, min_size=1)
+
+
+@settings(max_examples=40, deadline=None)
+@given(
+    st.lists(st.tuples(ITEMS, st.integers(-1, 2)), min_size=1, max_size=30), ITEMS, st.booleans()
+)
+@pytest.mark.filterwarnings("error")
+def test_any_examples_give_finite_scores(rows, item, multi_label):
+    items, columns = [item, *(one for one, _ in rows)], np.array([0, *(n for _, n in rows)])
+    present, indices = np.unique(np.append(columns, -1), return_inverse=True)
+    examples = replace(
+        training(items, indices[:-1] - 1),
+        digests=np.array(list(map(digest, items))),
+        multi_label=multi_label,
+    )
+    learned = KernelClassifier.learn(examples)
+    scores = learned.scores(Encoded.of([item, {"z": "?"}, ""], encode))
+    assert scores.shape == (3, len(present) - 1)
+    assert scores[0].max() >= learned.calibration.threshold
+    assert np.isfinite(learned.calibration.confidences(scores)).all()
+    assert np.isfinite(learned.hold_out_all(examples).scores).all()
+    assert sum(learned.field_weights.values()) in (0, pytest.approx(1))
