@@ -38,7 +38,7 @@ def records(system: System, folder: Path, *, dev: bool) -> Figures:
     """Macro-F1 of `best` on the issues, and its accuracy on the helpdesk."""
     figures = {}
     for name in (*ISSUES, "helpdesk"):
-        splits = list(_ticket_splits(folder / "tickets" / name, dev=dev))
+        splits = list(_ticket_splits(_find(folder, name), dev=dev))
         truths = np.concatenate([test.labels for _, test in splits])
         best = np.concatenate([system(train, test.items) for train, test in splits])
         figures[name] = 100 * f1_score(truths, best, average="macro" if name in ISSUES else "micro")
@@ -88,12 +88,16 @@ def hidden(encoder: str, folder: Path, *, dev: bool) -> Figures:
 
 def nlupp(folder: Path, *, dev: bool) -> tuple[Rows, np.ndarray]:
     """The rows and their folds. `dev` leaves out the first two."""
-    lines = (folder / "tags" / "nlupp-banking.jsonl").read_text("utf-8").splitlines()
+    lines = _find(folder, "nlupp-banking.jsonl").read_text("utf-8").splitlines()
     rows = [row for row in map(json.loads, lines) if not dev or row["fold"] >= 2]
     texts, lists, folds = (
         _objects([row[key] for row in rows]) for key in ("text", "labels", "fold")
     )
     return Rows(texts, lists), folds.astype(int)
+
+
+def _find(folder: Path, name: str) -> Path:
+    return next(folder.glob(f"**/{name}"), folder / name)
 
 
 def _ticket_splits(folder: Path, *, dev: bool) -> Iterator[tuple[Rows, Rows]]:

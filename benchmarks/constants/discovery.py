@@ -12,6 +12,7 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import f1_score
 
+from benchmarks import tickets
 from benchmarks.protocols.classifying import Figures, best
 from benchmarks.protocols.data import NO_CLASS, Rows, load
 from benchmarks.protocols.discovering import agreement
@@ -115,7 +116,16 @@ def measure(moved: Parameters, folder: Path, encoder: str, seeds: int) -> Figure
                     found = run()
             for title, figure in found.items():
                 figures[title].append(figure)
-    return {title: fmean(values) for title, values in figures.items()}
+    with patch.dict(vars(PARAMETERS), asdict(moved)):
+        several = _hidden(
+            folder, encoder, *(v for n, v in asdict(moved).items() if "residual" in n)
+        )
+    return {title: fmean(values) for title, values in figures.items()} | several
+
+
+@cache
+def _hidden(folder: Path, encoder: str, *residual_parameters: float) -> Figures:
+    return tickets.hidden(encoder, folder, dev=True)
 
 
 @cache
