@@ -190,8 +190,8 @@ def main() -> None:
                 "newkind, title and body as one text": partial(
                     newkind_best, encoder, given=_joined
                 ),
-                "hand-built": partial(logistic, encoder),
-                "hand-built, without vectors": partial(logistic, None),
+                "hand-built": partial(logistic, None),
+                "hand-built, with vectors": partial(logistic, encoder),
             },
         ),
         "labels": (
