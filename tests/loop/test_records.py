@@ -113,3 +113,11 @@ def test_an_export_has_a_column_for_each_field(desk, sample, tmp_path):
 def test_a_bad_record_is_named(record, cause):
     with pytest.raises(InputError, match=f"item 1: .*{cause}"):
         Model().predict([record])
+
+
+def test_explain_shows_a_category_that_decides(sample):
+    model = Model()
+    records = [{"body": text, "site": site} for text in sample.items for site in ("north", "south")]
+    model.learn(records, [record["site"] for record in records])
+    why = model.explain({"body": sample.test[0], "site": "south"})
+    assert max(why.fields, key=lambda field: field.confidence).name == "site"

@@ -137,9 +137,14 @@ def explain(
     if isinstance(why.read, dict) and why.fields:
         write()
         write_rows(
-            [">score for best", "field", "~read as"],
+            [">score for best", ">confidence", "field", "~read as"],
             [
-                [f"{one.weight:+.2f}", one.name, why.read.get(field_name(one.name))]
+                [
+                    f"{one.weight:+.2f}",
+                    f"{one.confidence:+.2f}",
+                    one.name,
+                    why.read.get(field_name(one.name)),
+                ]
                 for one in why.fields
             ],
         )

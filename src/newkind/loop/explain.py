@@ -48,17 +48,26 @@ def explain(state: State, item: Item) -> Explanation:
         (name, texts[name][start:end], loss)
         for (name, start, end), loss in zip(words, losses, strict=False)
     ]
+    predictions = snapshot.predictions(scores)
+    label, sure = snapshot.classes[best], predictions[0].confidence
 
     return Explanation(
-        snapshot.predictions(scores[:1])[0],
+        predictions[0],
         snapshot.threshold,
         _similar(state, encoded[:1]),
         [(text, loss) for _, text, loss in parts],
         None if snapshot.cuts is None else min(float(snapshot.cuts[best]), 1),
         None if isinstance(read, Picture) else read,
         [
-            FieldEffect(name, loss, [(text, lost) for own, text, lost in parts if own == name])
-            for (name, *_), loss in zip(fields, losses[len(words) :], strict=True)
+            FieldEffect(
+                name,
+                loss,
+                sure - dict(one.ranking)[label],
+                [(text, lost) for own, text, lost in parts if own == name],
+            )
+            for (name, *_), loss, one in zip(
+                fields, losses[len(words) :], predictions[1 + len(words) :], strict=True
+            )
         ],
     )
 

@@ -62,6 +62,8 @@ class FieldEffect:
     name: str
     weight: float
     """How much of the score is lost without it."""
+    confidence: float
+    """How much of the confidence is. A category moves this, as it only ranks the classes."""
     words: list[tuple[str, float]]
 
 
@@ -87,7 +89,12 @@ class Explanation:
             "least_confidence": self.least_confidence,
             "read": self.read,
             "fields": [
-                {"name": one.name, "weight": one.weight, "words": _words(one.words)}
+                {
+                    "name": one.name,
+                    "weight": one.weight,
+                    "confidence": one.confidence,
+                    "words": _words(one.words),
+                }
                 for one in self.fields
             ],
             "examples": [

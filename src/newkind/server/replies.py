@@ -65,6 +65,7 @@ class Word(BaseModel):
 class FieldEffect(BaseModel):
     name: str
     weight: float = Field(description="How much of the score is lost without it.")
+    confidence: float = Field(description="How much of the confidence is.")
     words: list[Word]
 
 

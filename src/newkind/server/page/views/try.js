@@ -116,11 +116,15 @@ function reasons(item, explanation) {
     ),
     " ",
   ];
-  const part = ({ name, weight, words }) =>
+  const part = ({ name, weight, confidence: sure, words }) =>
     h(
       "p.words",
       { dir: "auto" },
-      name !== undefined && h("span.meta.below", `${name}: ${weight.toFixed(2)} of the score`),
+      name !== undefined &&
+        h(
+          "span.meta.below",
+          `${name}: ${weight.toFixed(2)} of the score, ${sure.toFixed(2)} of the confidence`,
+        ),
       words.map(word),
     );
   const spaced = (text) => text.trim().split(/\s+/).join(" ");
