@@ -114,7 +114,7 @@ class State:
         """To predict with: the latest or, while the file stays locked, the last that was read."""
         if (latest := self.latest) is None:
             return self.snapshot()
-        if self._collecting_into == [latest.revision]:
+        if self._collecting_into == [latest.revision] and not self.store.is_replaced():
             return latest
         try:
             latest, self._patience = self.snapshot(patience=self._patience), PREDICTING_PATIENCE

@@ -105,9 +105,9 @@ class Collector:
             with self._lock:
                 write, self._next_write = self._next_write, Future()
             self._busy_since = start = time.monotonic()
+            _attempt(self._expire)
             self._failure = _attempt(self._write)
             write.set_result(None)
-            _attempt(self._expire)
             self._busy_since, spent = None, min(time.monotonic() - start, PATIENCE)
 
     def _write(self) -> None:

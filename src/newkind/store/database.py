@@ -162,6 +162,10 @@ class Store:
         except OSError as error:
             raise InputError("cannot write ", target, f": {error.strerror}") from error
 
+    def is_replaced(self) -> bool:
+        """Whether another file has been put at the path since the last transaction began."""
+        return self._is_replaced(self._connections)
+
     def close(self) -> None:
         self._closed = True
         self._connections.close()

@@ -10,6 +10,7 @@ const undoers = [];
 let queue = Promise.resolve();
 let pending = 0;
 let timer;
+let slow;
 
 export const idle = () => queue;
 export const isBusy = () => pending > 0;
@@ -18,7 +19,7 @@ export const isBusy = () => pending > 0;
 export function enqueue(doing, work) {
   pending += 1;
   queue = queue.then(async () => {
-    const slow = setTimeout(() => say(h("span.loading", doing), { stays: true }), 300);
+    slow = setTimeout(() => say(h("span.loading", doing), { stays: true }), 300);
     try {
       return await work();
     } catch (error) {
@@ -70,6 +71,7 @@ export function say(words, { action, stays } = {}) {
   const clear = () => (place.matches(":hover, :focus-within") ? wait() : fill(place));
   const wait = () => (timer = setTimeout(clear, SECONDS_SHOWN * 1000));
   clearTimeout(timer);
+  clearTimeout(slow); // or a late spinner would take the place of the result
   fill(place, h("div.toast", typeof words === "string" ? h("span", words) : words, action));
   if (!stays) wait();
 }
