@@ -23,7 +23,9 @@ _PHRASES = re.compile(
     r"|registered (?:in|office|number|address)|(?:company|vat) (?:no|number|reg)|regulated by"
     r"|all rights reserved|privacy (?:policy|notice|statement)|may be (?:monitored|recorded)"
     r"|(?:forms?|constitutes?) (?:part of )?an? (?:contract|offer)|be intercepted|may monitor"
+    r"|accepts? (?:liability|responsibility)|errors or omissions|cannot be guaranteed|binding agree"
     # Warnings and footers
+    r"|outside (?:of )?(?:your|the|our) (?:organi|company)|links (?:and|or) (?:open )?attachments"
     r"|(?:careful|caution) (?:with|when|before) (?:link|attach|click|open)"
     rf"|(?:originated|came|was sent) from (?:outside|an external)|external (?:sender|{_MAIL})"
     r"|(?:do not|don't|before you) (?:click|open)|open(?:ing)? attachments|content is safe"
@@ -65,6 +67,7 @@ _FOOTER = re.compile(
     r"|\[(?:external|cid:|image:)[^\]]{0,80}\]|unsubscribe(?: \|.{0,80})"
     r"|this e-?mail was sent (?:to|from|by|via) [^?]{0,120}"
     r"|save (?:paper|a tree|trees)\W.{0,60}print this e-?mail.{0,40}"
+    r"|(?:think|be|go) green[:,!.] .{0,60}|(?:confidentiality|legal) notice|disclaimer"
     r"|you don't often get email from \S++ learn why.{0,200}|.{0,60}"
     r"all rights reserved|view (?:this email )?in (?:your |a )?browser)\W{0,3}",
     re.IGNORECASE,

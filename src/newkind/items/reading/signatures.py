@@ -9,7 +9,8 @@ LONGEST = 25  # lines of a signature
 _NAME = r"(?:[^\W\d_a-zß-ÿа-я][\w'’.-]{0,24}+)"
 _NAMES = rf"{_NAME}(?: (?:(?:van|von|der?|del|d[ai]|bin|al) ){{0,2}}{_NAME}){{0,3}}"
 _GREETING = re.compile(
-    r"(?i:hi|hello|hey|hiya|dear|greetings|good (?:morning|afternoon|evening|day)|hallo|liebe[rs]?"
+    r"(?i:hi|hello|hey|hiya|dear|greetings|(?:good )?(?:morning|afternoon|evening)|good day"
+    r"|hallo|liebe[rs]?"
     r"|guten (?:tag|morgen)|sehr geehrte[rs]?|bonjour|hola|buenos días|ciao|olá|beste|hej)"
     r"(?:,? (?i:there|all|everyone|folks|guys|team|support|customer|service|care|help ?desk|sirs?"
     rf"|or|madam|sir/madam|damen und herren|zusammen)| {_NAME}(?=.{{0,30}}[,:]$)){{0,4}}[,.!:]?"
@@ -32,6 +33,10 @@ _POLITE = (
     r"|consideration|understanding|back|looking|into|of|taking|good|great|always|as|am|i'm|i'd"
     r"|truly|soon|mit|freundlichen?|besten?|vielen?|lieben?|herzlichen?|im|voraus|bien|d'avance|un"
     r"|muchas|cordiales|cordiali|distinti|met|vriendelijke|med|vänliga?|с"
+)
+_OFFER = re.compile(
+    r"(?i:please )?(?i:let me know|(?:feel free|do not hesitate) to \w++ me)"
+    r" if you (?:need|require|have) (?:any|more|further)[\w ]{0,30}[.!]?"
 )
 _CLOSING = re.compile(
     rf"(?i:(?:(?:{_POLITE}) ){{0,8}}(?:{_FAREWELL})"
@@ -77,7 +82,7 @@ def unsigned(lines: list[str]) -> list[str]:
 
 
 def _without_closings(lines: list[str]) -> list[str]:
-    while lines and (not lines[-1] or _CLOSING.fullmatch(lines[-1])):
+    while lines and (not (last := lines[-1]) or _CLOSING.fullmatch(last) or _OFFER.fullmatch(last)):
         lines.pop()
     return lines
 
