@@ -45,7 +45,6 @@ MOVES = {
     "agreement_weight": (0, 0.4),
     "count_penalty": (0, 0.14),
     "class_share": (0.25, 0.6),
-    "group_share": (100, 0.15),
     "novel_unknown_share": (0, 0.6),
     "novel_example_ratio": (100, 0.25),
     "least_novel_share": (0, 0.3),

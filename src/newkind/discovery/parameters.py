@@ -33,7 +33,6 @@ class Parameters:
 
     # Known class or new one.
     class_share: float = 0.4  # of a class's examples, in one group, make it that class's group
-    group_share: float = 0.25  # of a group suffices too
     novel_unknown_share: float = 0.4  # of a novel item's neighbours are unknown, at least
     novel_example_ratio: float = 0.5  # of the usual share of them are examples, at most
     least_novel_share: float = 0.15  # of a known class's group must be novel to be a new class

@@ -85,8 +85,7 @@ def _divide(sample: Sample, points: Floats, granularity: float) -> tuple[Ints, I
 
 
 def _classes_of(sample: Sample, members: Flags) -> Ints:
-    """The classes that have a good part of their examples in this group, or fill it."""
+    """The classes that have a good part of their examples in this group."""
     class_indices = sample.shown_classes[members]
     counts = np.bincount(class_indices[class_indices >= 0], minlength=len(sample.class_sizes))
-    of_class = PARAMETERS.class_share * np.maximum(sample.class_sizes, 1)
-    return np.flatnonzero(counts >= of_class.clip(max=PARAMETERS.group_share * len(class_indices)))
+    return np.flatnonzero(counts >= PARAMETERS.class_share * np.maximum(sample.class_sizes, 1))
