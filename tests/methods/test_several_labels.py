@@ -1,12 +1,14 @@
 """Several labels an item, with the same ridge."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from newkind.arrays import from_arrays, to_arrays, unit
 from newkind.encoders.encoded import Encoded
 from newkind.evaluation.confidence import calibration_error
-from newkind.methods import NO_CLASS, TrainingSet, parameters
+from newkind.methods import NO_CLASS, Names, TrainingSet, parameters
 from newkind.methods.kernel import KernelClassifier, full_fit, ridge
 from newkind.methods.traffic import calibrate_to_checks
 
@@ -103,6 +105,16 @@ def test_a_few_classes_that_are_easy_to_tell_apart_leave_new_ones_unknown(classe
     learned = KernelClassifier.learn(rows_of(near_one_another(0, columns), truths))
     assert micro_f1(given(learned, near_one_another(1, columns)), truths) > 0.97
     assert given(learned, near_one_another(2, 5 + np.arange(90) % 5)).any(axis=1).mean() < 0.1
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_one_example_or_a_name_for_each_class_is_enough(named):
+    start = rows_of(Encoded(TOPICS[:6]), np.eye(6, dtype=bool))
+    if named:
+        names = Names(Encoded(TOPICS[:6]), np.arange(6))
+        start = replace(rows_of(Encoded(TOPICS[:0]), np.zeros((0, 6), bool)), names=lambda: names)
+    items, truths = mixtures(1, 200)
+    assert micro_f1(given(KernelClassifier.learn(start), items), truths) > 0.7
 
 
 def test_checks_mend_confidences_on_other_traffic():

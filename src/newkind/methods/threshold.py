@@ -129,7 +129,8 @@ def fit_several(evidence: Evidence, truths: Flags, sizes: Floats) -> tuple[Float
     trials = np.linspace(tuned.lowest_threshold, tuned.highest_threshold, 51)
     given = weights[near] * (1 + np.tanh((scores[near] - trials[:, None]) / (2 * tuned.blur))) / 2
     f1 = given @ truths[near] / (given.sum(axis=1) + weights[truths].sum() + 1)
-    threshold = float(trials[f1 >= f1.max() - 1e-4][-1])  # the highest, if examples cannot tell
+    # Of equals the highest is safest, unless names and lone examples leave nothing to be found.
+    threshold = float(trials[f1 >= f1.max() - 1e-4][-1] if f1.max() > 0.05 else trials[0])
     # A class that most items have must not go to an item that is like none of them.
     return np.minimum(gain, threshold / _unrelated(evidence).clip(1e-6)), threshold
 
