@@ -55,3 +55,10 @@ def test_a_few_items_past_those_that_are_partitioned_join_their_own_group(monkey
     assert sorted(sorted(group.rows) for group in groups) == [
         list(range(one, 300, 6)) for one in range(6)
     ]
+
+
+def test_a_rare_class_does_not_take_a_topic_for_being_near_it(model, sample):
+    model.learn(["Can I get a printed receipt?"], ["printing"])
+    model.collect(sample.traffic)
+    found = {commonest(p, sample)[0] for p in model.discover() if p.new and p.size > 10}
+    assert found == UNSEEN

@@ -40,6 +40,7 @@ class Parameters:
 
     # Classes with few examples or none.
     small_class: int = 5  # examples, at most
+    rare_share: float = 0.1  # of the mean class's size; below it, only a described class is small
     claim_ratio: float = 0.5  # of a class's highest mean score in any group claims a group for it
     most_claimed_unknown: float = 0.9  # of a claimed group's items are unknown
     anchor_weight: float = 1  # of a class's names and examples, beside its items' centre

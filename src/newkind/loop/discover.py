@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from newkind import progress
-from newkind.arrays import Ints, blocks, unit
+from newkind.arrays import Flags, Ints, blocks, unit
 from newkind.discovery.floods import NO_FLOOD, find_floods
 from newkind.discovery.grouping import GROUPINGS, find_groups
 from newkind.discovery.grouping.groups import POOLED, Group, Sample, split_in_two
@@ -152,7 +152,7 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
     items = pooled[:] + examples
     class_indices = np.append(np.full(len(copies), POOLED), training.class_indices[read])
     floods = find_floods(items)
-    small = np.flatnonzero([sizes.get(n, 0) <= PARAMETERS.small_class for n in snapshot.labels])
+    small = _small_classes(np.array([sizes.get(n, 0) for n in snapshot.labels]), training.described)
     if len(small) and (names := training.names()):
         named = np.flatnonzero(np.isin(names.class_indices, small))
         items, floods = items + names.items[named], np.append(floods, np.full(len(named), NO_FLOOD))
@@ -179,6 +179,14 @@ def _gather(state: State, numbers: Sequence[int] | None = None) -> Gathered | No
         [entries[numbers[0]].item if numbers else "" for numbers in copies],
         floods[rows],
     )
+
+
+def _small_classes(sizes: Ints, described: Flags | None) -> Ints:
+    """Those that lack examples. One that has few among very many is rare, and lacks none."""
+    is_new = sizes * len(sizes) >= PARAMETERS.rare_share * sizes.sum()
+    if described is not None:
+        is_new |= described
+    return np.flatnonzero(is_new & (sizes <= PARAMETERS.small_class))
 
 
 def _sampled(class_indices: Ints, floods: Ints, *, grouped: bool) -> Ints:
