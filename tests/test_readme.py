@@ -70,10 +70,12 @@ def test_the_commands_find_the_quarter_of_banking77_that_was_held_back(run, tabl
     assert sum(right) / len(right) > 0.7
 
 
-@pytest.mark.parametrize("page", [README, *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name
+)
 def test_links_lead_to_files_and_headings(page):
     for target, heading in re.findall(
-        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
     ):
         file = page.parent / (target or page.name)
         assert file.exists()

@@ -10,8 +10,8 @@ from newkind.items.labels import EMPTY, styled_like, typed
     "column", [pl.Series(["a", None]), pd.Series(["a", None]), pd.Series(["a", None], dtype=object)]
 )
 def test_a_data_frames_null_is_an_unlabelled_row_and_not_noise(column):
-    assert checking.as_labels(column, 2) == ["a", EMPTY]
-    assert checking.as_labels(["a", None], 2) == ["a", None]
+    assert checking.as_labels(column, 2) == [["a"], None]
+    assert checking.as_labels(["a", None], 2) == [["a"], []]
 
 
 def test_labels_take_the_type_of_the_classes():

@@ -57,8 +57,9 @@ class Pool:
             for encoder in dict(batches):
                 self._state().encoders.record(tx, encoder)
             rows = [row for _, one in batches for row in one.rows.values()]
-            traffic.add(tx, rows)
-            pool.add(tx, rows, known=most_known > 0)
+            numbers = classes.numbers(tx)
+            traffic.add(tx, rows, numbers)
+            pool.add(tx, rows, numbers, known=most_known > 0)
             _make_room(tx, MOST_KNOWN, unknown=False)
             dropped = _make_room(tx, MOST_UNKNOWN, unknown=True)
         if dropped:

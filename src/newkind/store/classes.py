@@ -1,5 +1,6 @@
 """The classes of a model."""
 
+import json
 from collections.abc import Iterable
 
 from newkind.items.labels import Label
@@ -13,7 +14,8 @@ def labels(tx: Transaction) -> dict[int, Label]:
 
 
 def numbers(tx: Transaction) -> dict[Label | None, int]:
-    return {label: number for number, label in labels(tx).items()}
+    query = "SELECT json_group_array(json_array(label, number)) FROM classes WHERE removed IS NULL"
+    return dict(json.loads(tx.value(query)))  # one row, as each costs a serving thread its turn
 
 
 def successors(tx: Transaction) -> dict[int, int]:

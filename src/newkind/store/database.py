@@ -236,7 +236,9 @@ class Store:
 
         def attempt() -> int:
             db.rollback()
-            if begin != "BEGIN":  # or a large draft would be written, and lock readers out
+            # Or a large draft would be written, and lock readers out. Setting it needs the lock,
+            # and makes SQLite compile every statement again, so it is done only where needed.
+            if begin == "BEGIN IMMEDIATE":
                 db.execute("PRAGMA cache_spill = OFF")
             db.execute(begin)
             return migrations.format_of(db)

@@ -43,12 +43,14 @@ class Filter:
     numbers: Iterable[int] | None = None
 
 
-def add(tx: Transaction, rows: Sequence[Row], *, known: bool) -> None:
+def add(
+    tx: Transaction, rows: Sequence[Row], numbers: Mapping[Label | None, int], *, known: bool
+) -> None:
     """Pool each item once for each id: the unknown ones, and the others if `known`.
 
+    `numbers` are the classes'.
     An example is pooled only under an id that is new to it, so that the id can still erase it.
     """
-    numbers = classes.numbers(tx)
     tx.run_each(
         f"""INSERT OR IGNORE INTO pool
         (unknown, id, best, confidence, revision, answers, {COLUMNS})

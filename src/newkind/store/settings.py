@@ -9,7 +9,7 @@ from typing import Any
 from newkind.encoders import Identity
 from newkind.items.reader import Reader
 from newkind.store import arrays
-from newkind.store.database import DamageError, Transaction
+from newkind.store.database import AMONG, DamageError, Transaction
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,9 @@ def put(tx: Transaction, name: str, value: Any) -> None:
 
 
 def mode(tx: Transaction) -> dict[str, Any]:
-    return {
-        name: get(tx, name)
-        for name in ("method", "memory", "keep_examples", "settings", "multi_label")
-    }
+    names = ("method", "memory", "keep_examples", "settings", "multi_label")
+    stored = dict(tx.run(f"SELECT name, value FROM settings WHERE name {AMONG}", names))
+    return {name: _parsed(stored.get(name)) for name in names}
 
 
 def policy(tx: Transaction) -> Policy:

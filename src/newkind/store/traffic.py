@@ -1,7 +1,7 @@
 """Counts of all that was collected."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from newkind.items.cleaning import digest
@@ -9,18 +9,17 @@ from newkind.items.labels import Label
 from newkind.results import ClassTraffic
 from newkind.store import classes
 from newkind.store.database import Transaction
-from newkind.store.entries import Entry, moment
+from newkind.store.entries import moment
 from newkind.store.pool import Row
 
 DAY = 86400  # seconds
 REMEMBERED = 1_000_000  # ids
 
 
-def add(tx: Transaction, rows: Sequence[Row]) -> None:
+def add(tx: Transaction, rows: Sequence[Row], numbers: Mapping[Label | None, int]) -> None:
     """An item that has been counted under its id is not counted again."""
-    numbers = classes.numbers(tx)
     totals: dict[tuple[float, int], list[float]] = defaultdict(lambda: [0, 0, 0, 0])
-    for row in filter(lambda row: _is_new(tx, row.entry), rows):
+    for row in _uncounted(tx, rows):
         day = row.entry.time // DAY
         total = totals[day, numbers.get(row.best, 0)]
         total[0] += 1
@@ -29,7 +28,6 @@ def add(tx: Transaction, rows: Sequence[Row]) -> None:
             total = totals[day, numbers.get(label, 0)]
             total[2] += 1
             total[3] += confidence
-    tx.run("DELETE FROM counted WHERE number <= (SELECT max(number) FROM counted) - ?", REMEMBERED)
     tx.run_each(
         "INSERT INTO traffic VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (day, best) DO UPDATE "
         "SET items = items + excluded.items, unknown = unknown + excluded.unknown, "
@@ -69,8 +67,15 @@ def by_day(tx: Transaction) -> list[tuple[date, int, int]]:
     return [(date.fromisoformat(day), items, unknown) for day, items, unknown in rows]
 
 
-def _is_new(tx: Transaction, entry: Entry) -> bool:
-    if entry.id is None:
-        return True
-    key = digest(f"{entry.id} {entry.digest}")
-    return tx.run("INSERT OR IGNORE INTO counted (key) VALUES (?)", key).rowcount > 0
+def _uncounted(tx: Transaction, rows: Sequence[Row]) -> list[Row]:
+    """Those that have no id or a new one, which is then remembered."""
+    found = [row for row in rows if row.entry.id is None]
+    if keyed := {
+        digest(f"{r.entry.id} {r.entry.digest}"): r for r in rows if r.entry.id is not None
+    }:
+        query = "INSERT OR IGNORE INTO counted (key) SELECT value FROM json_each(?) RETURNING key"
+        found += [keyed[key] for (key,) in tx.run(query, keyed)]
+        tx.run(
+            "DELETE FROM counted WHERE number <= (SELECT max(number) FROM counted) - ?", REMEMBERED
+        )
+    return found
