@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -31,6 +31,7 @@ from newkind.store import (
 from newkind.store.checkpoint import Checkpoint
 
 PREDICTING_PATIENCE = 2  # seconds to wait for a lock
+MOMENT = 0.02  # seconds, in which a write begins unless another process holds the file
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class State:
         self.latest: Snapshot | None = None
         self._loading, self._refitted = threading.Lock(), False
         self._collecting_into: list[str | None] = []
+        self._beginning = threading.Lock()
+        """Or a prediction could meet a write before it shows as collecting, and sleep through it."""
         self._patience = PREDICTING_PATIENCE
 
     @classmethod
@@ -114,25 +117,28 @@ class State:
         """To predict with: the latest or, while the file stays locked, the last that was read."""
         if (latest := self.latest) is None:
             return self.snapshot()
-        if self._collecting_into == [latest.revision] and not self.store.is_replaced():
+        with ExitStack() as stack:
+            if self._beginning.acquire(timeout=MOMENT):
+                stack.callback(self._beginning.release)
+            if self._collecting_into == [latest.revision] and not self.store.is_replaced():
+                return latest
+            try:
+                latest, self._patience = self.snapshot(patience=self._patience), PREDICTING_PATIENCE
+            except LockedError:
+                self._patience = 0
             return latest
-        try:
-            latest, self._patience = self.snapshot(patience=self._patience), PREDICTING_PATIENCE
-        except LockedError:
-            self._patience = 0
-        return latest
 
     @contextmanager
     def collecting(self) -> Iterator[Transaction]:
         """A write that leaves the revision alone, so that predictions need not wait for it."""
         revision: list[str | None] = []
-        try:
-            with self.store.write() as tx:
+        with ExitStack() as stack:
+            stack.callback(revision.clear)
+            with self._beginning:
+                tx = stack.enter_context(self.store.write())
                 revision.append(settings.revision(tx))
                 self._collecting_into = revision
-                yield tx
-        finally:
-            revision.clear()
+            yield tx
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Transaction, Snapshot]]:
