@@ -53,7 +53,7 @@ class State:
         self._loading, self._refitted = threading.Lock(), False
         self._collecting_into: list[str | None] = []
         self._beginning = threading.Lock()
-        """Or a prediction could meet a write before it shows as collecting, and sleep through it."""
+        """Or a prediction could meet a write that does not show yet, and sleep through it."""
         self._patience = PREDICTING_PATIENCE
 
     @classmethod
