@@ -83,9 +83,12 @@ def contents(folder):
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
-def pooled(model):
-    """Models that learned apart have other revisions, however alike they are."""
-    return [replace(one, revision=None) for one in model.pool]
+def assert_same_pool(there, here):
+    """Models that learned apart have other revisions, and a confidence's last digits depend on
+    how many threads summed it."""
+    for one, other in zip(there.pool, here.pool, strict=True):
+        assert replace(one, revision=other.revision, confidence=other.confidence) == other
+        assert one.confidence == pytest.approx(other.confidence, abs=1e-5)
 
 
 def copy_of(model, file):
@@ -238,9 +241,11 @@ def test_workers_write_the_same_files_and_fill_the_same_pool(client, model, traf
     totals = cluster.collect(model, traffic, tmp_path / "here", **KEPT)
     assert cluster.collect(twin, traffic, tmp_path / "there", client=client, **KEPT) == totals
     assert contents(tmp_path / "there") == contents(tmp_path / "here")
-    assert list(twin.pool) == list(model.pool)
+    assert_same_pool(twin, model)
+    assert [one.revision for one in twin.pool] == [one.revision for one in model.pool]
     assert twin.pool.traffic() == model.pool.traffic()
-    assert twin.discover() == model.discover() != []
+    found = [[proposal.as_json() for proposal in one.discover()] for one in (twin, model)]
+    assert found[0] == found[1] != []
 
 
 def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffic, monkeypatch):
@@ -261,9 +266,10 @@ def test_the_commands_give_the_same_with_a_scheduler(client, run, sample, traffi
         with monkeypatch.context() as whole_files:  # which workers cut into batches themselves
             whole_files.setattr(reading, "ROWS_A_BATCH", usual)
             printed += [run("predict", model, "--input", "in/*/*.csv", "--output", name, *options)]
-        return printed, contents(name), Model(model).examples(), pooled(Model(model))
+        return printed, contents(name), Model(model).examples()
 
     assert session("there", "--scheduler", client.scheduler.address) == session("here")
+    assert_same_pool(Model("there.nk"), Model("here.nk"))
 
 
 def test_the_first_pictures_choose_the_encoder_once(client, drawings, tmp_path):
@@ -391,7 +397,7 @@ def test_a_killed_worker_loses_and_doubles_no_row(client, sample, tmp_path):
 
     assert cluster.collect(there, files, tmp_path / "there", client=client, **KEPT) == totals
     assert contents(tmp_path / "there") == contents(tmp_path / "here")
-    assert pooled(there) == pooled(here)
+    assert_same_pool(there, here)
     assert sum(items for _, items, _ in there.pool.traffic()) == totals.rows
     loaded = Counter(loads.read_text().split())
     assert killed.read_text() in loaded
