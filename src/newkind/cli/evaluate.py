@@ -72,7 +72,8 @@ def evaluate(
         examples = read_files(model, files, text=text, label=label, sheet=sheet, none=none)
         result = model.evaluate(examples.items, examples.labels)
         given = {one for some in examples.labels for one in each(some)} - {EMPTY}
-        if lacking := {one for one in given if folded(one) not in set(map(folded, model.classes))}:
+        known = set(map(folded, model.classes))
+        if lacking := {one for one in given if folded(one) not in known}:
             names = listed(sorted(map(str, lacking)), most=5)
             say(f"The model has no such class, so these labels count as unknown: {names}.")
     else:

@@ -53,8 +53,9 @@ class Checks:
         1.0
         """
         state, given = self._state(), checking.as_items(items)
+        snapshot = state.snapshot()
         columns = (
-            checking.as_labels(labels, len(given), several=state.snapshot().retention.multi_label),
+            checking.as_labels(labels, len(given), several=snapshot.retention.multi_label),
             checking.as_ids(ids, len(given)),
             checking.as_times(times, len(given)),
         )
@@ -66,7 +67,7 @@ class Checks:
         if not rows:
             raise InputError("no checks to add: no row has both an item and a label")
         _check_room(len(rows))
-        snapshot, usable = state.snapshot(), [item for item, *_ in rows]
+        usable = [item for item, *_ in rows]
         snapshot.retention.require_checks()
         check_language(usable, snapshot.encoder)
         identity = snapshot.retention.encoder_for(usable, snapshot.encoder)
